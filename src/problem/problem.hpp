@@ -1,0 +1,88 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "problem/expression.hpp"
+#include "problem/source.hpp"
+#include "problem/types.hpp"
+
+namespace hiptune {
+
+enum class Role { input, output, inout, workspace };
+template <>
+inline constexpr std::array<std::string_view, 4> kNames<Role>{"input", "output", "inout",
+                                                              "workspace"};
+
+inline bool is_result(Role role) { return role == Role::output || role == Role::inout; }
+
+/// What a problem says of a buffer's tolerance. docs/verification.md derives the rest.
+struct ToleranceRule {
+  std::optional<Expression> relative;
+  std::optional<Expression> absolute;
+  std::optional<Expression> terms;
+  std::optional<Type> accumulator;
+};
+
+struct Argument {
+  std::string name;
+  /// Empty for `real`, the chosen precision's type.
+  std::optional<Type> type;
+  /// A scalar's value, or a buffer's count of elements.
+  Expression amount;
+  /// Empty for a scalar.
+  std::optional<Role> role;
+  ToleranceRule tolerance;
+};
+
+struct Launch {
+  std::string kernel;
+  std::vector<Expression> block;
+  std::vector<Expression> grid;
+  Expression shared_bytes;
+  std::vector<std::string> arguments;
+  std::optional<Expression> when;
+};
+
+struct Reference {
+  /// Empty where the reference lies in the problem's own source.
+  std::optional<Source> source;
+  std::vector<Launch> launches;
+};
+
+struct ParameterRule {
+  std::string name;
+  Expression values;
+};
+
+/// What to tune, for any device, size and precision. docs/problem-file.md explains each member.
+struct Problem {
+  std::string name;
+  std::string description;
+  Source source;
+  Assignment sizes;
+  Assignment cpu_sizes;
+  std::vector<Assignment> also_check;
+  std::vector<Precision> precisions;
+  std::vector<ParameterRule> parameters;
+  std::vector<Expression> constraints;
+  std::vector<Argument> arguments;
+  std::vector<Launch> launches;
+  std::optional<Reference> reference;
+  /// The same work as a routine of the vendor's BLAS. It has no block or grid.
+  std::optional<Launch> blas;
+  std::optional<Expression> flops;
+  std::optional<Expression> bytes;
+};
+
+/// What the user chose for one run of a problem.
+struct Choices {
+  std::optional<Precision> precision;
+  Assignment sizes;
+  /// A list for each parameter whose values are replaced.
+  Assignment parameter_values;
+  Assignment scalars;
+};
+
+}  // namespace hiptune

@@ -1,0 +1,100 @@
+#include "results/recording.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <set>
+
+#include "problem/value_json.hpp"
+#include "results/results_file.hpp"
+#include "support/csv.hpp"
+
+namespace hiptune {
+namespace {
+
+constexpr std::size_t kMaxBytes = 512 * kMiB;
+constexpr std::size_t kMaxColumns = 65;
+
+std::size_t time_column(const CsvRow& header, const std::string& file) {
+  std::set<std::string> names;
+  std::optional<std::size_t> found;
+  for (std::size_t i = 0; i < header.cells.size(); ++i) {
+    const std::string& name = header.cells[i];
+    const bool is_time = lower_case(name) == "time_ms";
+    if (name.empty() || !names.insert(is_time ? "time_ms" : name).second) {
+      throw InputError("{}: line {}: column {} needs a name of its own", file, header.line, i + 1);
+    }
+    if (is_time) found = i;
+  }
+  if (!found || names.size() < 2 || names.size() > kMaxColumns) {
+    throw InputError("{}: line {}: expected a header of 1 to {} parameters and 'time_ms'", file,
+                     header.line, kMaxColumns - 1);
+  }
+  return *found;
+}
+
+Trial trial_of(const CsvRow& row, const CsvRow& header, std::size_t time, const std::string& file) {
+  if (row.cells.size() != header.cells.size()) {
+    throw InputError("{}: line {}: {} cells, but the header has {}", file, row.line,
+                     row.cells.size(), header.cells.size());
+  }
+  Trial trial{{}, Status::launch_failed, "the recording has no time for it"};
+  for (std::size_t i = 0; i < row.cells.size(); ++i) {
+    if (i == time) continue;
+    if (row.cells[i].empty()) {
+      throw InputError("{}: line {}: {} has no value", file, row.line, one_line(header.cells[i]));
+    }
+    trial.parameters.emplace_back(header.cells[i], value_from_text(row.cells[i]));
+  }
+  if (row.cells[time].empty()) return trial;
+  const Value value = value_from_text(row.cells[time]);
+  if (!value.is_number() || value.is_bool() || value.number() <= 0) {
+    throw InputError(
+        "{}: line {}: time_ms is '{:.40}', not a positive number with a decimal point, "
+        "nor empty for a failure",
+        file, row.line, one_line(row.cells[time]));
+  }
+  const double ms = value.number();
+  return {.parameters = std::move(trial.parameters), .timing = Timing{ms, ms, ms, 1}};
+}
+
+bool same_names(const Assignment& a, const Assignment& b) {
+  return std::equal(a.begin(), a.end(), b.begin(), b.end(),
+                    [](const auto& x, const auto& y) { return x.first == y.first; });
+}
+
+}  // namespace
+
+Recording read_recording(const Path& path) {
+  const std::string text = read_text(path, kMaxBytes);
+  const std::string file = path.string();
+  std::vector<Trial> trials;
+  std::vector<std::string> places;
+  if (trimmed(text).starts_with('{')) {
+    trials = parse_trials(text, file);
+    while (places.size() < trials.size())
+      places.push_back(fmt::format("trial {}", places.size() + 1));
+  } else if (const std::vector<CsvRow> rows = parse_csv(text, file); !rows.empty()) {
+    const std::size_t time = time_column(rows[0], file);
+    for (auto row = rows.begin() + 1; row != rows.end(); ++row) {
+      trials.push_back(trial_of(*row, rows[0], time, file));
+      places.push_back(fmt::format("line {}", row->line));
+    }
+  }
+  if (std::none_of(trials.begin(), trials.end(), [](const Trial& trial) { return trial.timing; })) {
+    throw InputError("{}: it records no time", file);
+  }
+  std::map<std::string, std::size_t> seen;
+  for (std::size_t i = 0; i < trials.size(); ++i) {
+    if (!same_names(trials[i].parameters, trials[0].parameters)) {
+      throw InputError("{}: {} has other parameters than {}", file, places[i], places[0]);
+    }
+    const std::size_t first = seen.try_emplace(describe(trials[i].parameters), i).first->second;
+    if (first != i) {
+      throw InputError("{}: {} repeats the configuration of {}", file, places[i], places[first]);
+    }
+  }
+  return {file, std::move(trials)};
+}
+
+}  // namespace hiptune

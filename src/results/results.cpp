@@ -1,0 +1,25 @@
+#include "results/results.hpp"
+
+#include <algorithm>
+
+namespace hiptune {
+
+std::vector<std::size_t> Results::ranking() const {
+  std::vector<std::size_t> order;
+  for (std::size_t i = 0; i < trials.size(); ++i) {
+    if (trials[i].status == Status::ok && trials[i].timing) order.push_back(i);
+  }
+  std::stable_sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) {
+    return trials[a].timing->time < trials[b].timing->time;
+  });
+  return order;
+}
+
+std::optional<Finalist> Results::best() const {
+  if (!final_round.finalists.empty()) return final_round.finalists.front();
+  const std::vector<std::size_t> order = ranking();
+  if (order.empty()) return std::nullopt;
+  return Finalist{order.front(), *trials[order.front()].timing, false};
+}
+
+}  // namespace hiptune

@@ -1,0 +1,208 @@
+#include "results/results_file.hpp"
+
+#include <fmt/chrono.h>
+
+#include <algorithm>
+
+#include "problem/value_json.hpp"
+#include "results/trial_json.hpp"
+
+namespace hiptune {
+namespace {
+
+constexpr int kFormat = 1;
+
+/// CLBlast lists parameters alphabetically, with the precision among them.
+Assignment clblast_parameters(Assignment parameters, const RunInfo& run) {
+  if (std::none_of(parameters.begin(), parameters.end(),
+                   [](const auto& entry) { return entry.first == "PRECISION"; })) {
+    parameters.emplace_back("PRECISION", run.precision.code);
+  }
+  for (auto& [name, value] : parameters) {
+    if (value.is_bool()) value = value.integer();
+  }
+  std::sort(parameters.begin(), parameters.end(),
+            [](const auto& a, const auto& b) { return a.first < b.first; });
+  return parameters;
+}
+
+/// Two decimals as in CLBlast, where those lose nothing.
+std::string clblast_number(double number) {
+  const std::string rounded = fmt::format("{:.2f}", number);
+  return std::stod(rounded) == number ? rounded : fmt::format("{}", number);
+}
+
+std::string clblast_scalar(const Value& value) {
+  if (!value.is_list())
+    return value.is_integer() ? value.display() : clblast_number(value.number());
+  const double imaginary = value.list().back().number();
+  return fmt::format("{}{}{}i", clblast_number(value.list().front().number()),
+                     imaginary < 0 ? "" : "+", clblast_number(imaginary));
+}
+
+Json clblast_fields(const Results& results) {
+  const RunInfo& run = results.run;
+  const Target& target = run.target;
+  Json json{{"kernel_family", run.name}, {"precision", run.precision.name}};
+  if (const auto best = results.best()) {
+    json["best_kernel"] = run.kernel;
+    json["best_time"] = fmt::format("{}", best->timing.time);
+    json["best_parameters"] =
+        describe(clblast_parameters(results.trials[best->trial].parameters, run));
+  }
+  for (const auto& [name, size] : run.sizes) json["arg_" + name] = size.display();
+  for (const auto& [name, value] : run.scalars) json.emplace("arg_" + name, clblast_scalar(value));
+  const char* type = target.backend == Backend::cpu ? "CPU" : "GPU";
+  const char* vendor = std::array{"AMD", "NVIDIA", "host"}[static_cast<int>(target.backend)];
+  json.update({{"clblast_device_type", type},
+               {"clblast_device_vendor", vendor},
+               {"clblast_device_architecture", target.architecture},
+               {"clblast_device_name", target.name},
+               {"device", target.name},
+               {"platform_vendor", vendor},
+               {"platform_version", target.driver},
+               {"device_vendor", vendor},
+               {"device_type", type},
+               {"device_core_clock", std::to_string(target.clock_mhz)},
+               {"device_compute_units", std::to_string(target.compute_units)},
+               {"device_extra_info", ""}});
+  return json;
+}
+
+Json json_of(const Finalist& finalist, const Results& results) {
+  Json json{{"parameters", object_of(results.trials[finalist.trial].parameters)}};
+  json.update(json_of(finalist.timing));
+  return json;
+}
+
+Json best_of(const Results& results) {
+  const std::optional<Finalist> best = results.best();
+  if (!best) return nullptr;
+  Json json = json_of(*best, results);
+  if (const auto& throughput = results.run.throughput) {
+    json["rate"] = throughput->rate(best->timing.time);
+    json["unit"] = throughput->unit;
+  }
+  json["ties"] = Json::array();
+  for (const Finalist& finalist : results.final_round.finalists) {
+    if (finalist.tied) json["ties"].push_back(object_of(results.trials[finalist.trial].parameters));
+  }
+  return json;
+}
+
+Json vendor_of(const Results& results) {
+  const std::optional<Trial>& vendor = results.final_round.vendor;
+  if (!vendor) return nullptr;
+  Json json{{"name", blas_name(results.run.target.backend)},
+            {"status", name_of(vendor->status)},
+            {"message", vendor->message}};
+  if (vendor->timing) json.update(json_of(*vendor->timing));
+  return json;
+}
+
+Json own_fields(const Results& results) {
+  const RunInfo& run = results.run;
+  Json parameters = Json::object();
+  for (const Parameter& parameter : run.parameters) parameters[parameter.name] = parameter.values;
+  Json seconds{{"wall", results.wall_s}, {"final_round", results.final_round.seconds}};
+  for (std::size_t i = 0; i < results.seconds.size(); ++i) {
+    seconds[std::string(kNames<Activity>[i])] = results.seconds[i];
+  }
+  Json finalists = Json::array();
+  for (const Finalist& finalist : results.final_round.finalists)
+    finalists.push_back(json_of(finalist, results));
+  return {{"format", kFormat},
+          {"version", HIPTUNE_VERSION},
+          {"command", name_of(run.kind)},
+          {"date", fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr)))},
+          {"device",
+           {{"backend", name_of(run.target.backend)},
+            {"name", run.target.name},
+            {"architecture", run.target.architecture},
+            {"wave_size", run.target.wave_size},
+            {"compute_units", run.target.compute_units},
+            {"max_threads_per_block", run.target.max_threads_per_block},
+            {"max_shared_bytes", run.target.max_shared_bytes}}},
+          {"compiler", run.compiler},
+          {"source_hash", run.source_hash},
+          {"sizes", object_of(run.sizes)},
+          {"parameters", parameters},
+          {"constraints", run.constraints},
+          {"space_size", run.space_size},
+          {"verified", run.verified},
+          {"timing", run.method ? json_of(*run.method) : Json()},
+          {"strategy", run.strategy},
+          {"seed", run.seed},
+          {"stopped", name_of(results.stop_reason)},
+          {"failure", results.failure},
+          {"warnings", results.warnings},
+          {"seconds", seconds},
+          {"reference", results.reference && results.reference->timing
+                            ? json_of(*results.reference->timing)
+                            : Json()},
+          {"best", best_of(results)},
+          {"vendor", vendor_of(results)},
+          {"copy_gb_per_s", results.final_round.copy_rate},
+          {"finalists", finalists}};
+}
+
+/// Builds the text a line at a time: a tree of all trials would take ten times the memory, and one
+/// trial a line suits grep and diff.
+class Lines {
+ public:
+  void members(const Json& object, int indent) {
+    for (const auto& entry : object.items()) {
+      text_ += fmt::format("{:{}}{}: {},\n", "", indent, json_text(entry.key()),
+                           json_text(entry.value()));
+    }
+  }
+
+  void item(const Json& json, int indent) {
+    text_ +=
+        fmt::format("{}\n{:{}}{}", text_.ends_with('[') ? "" : ",", "", indent, json_text(json));
+  }
+
+  void raw(std::string_view text) { text_ += text; }
+  const std::string& text() const { return text_; }
+
+ private:
+  std::string text_;
+};
+
+}  // namespace
+
+Path default_results_path(const std::string& name, const Precision& precision) {
+  return fmt::format("hiptune_{}_{}.json", name, precision.name);
+}
+
+void write_results(const Path& path, const Results& results) {
+  Lines lines;
+  lines.raw("{\n");
+  lines.members(clblast_fields(results), 2);
+  lines.raw("  \"results\": [");
+  for (const Trial& trial : results.trials) {
+    if (trial.status != Status::ok || !trial.timing) continue;
+    lines.item({{"kernel", results.run.kernel},
+                {"time", trial.timing->time},
+                {"parameters", object_of(clblast_parameters(trial.parameters, results.run))}},
+               4);
+  }
+  lines.raw("\n  ],\n  \"hiptune\": {\n");
+  lines.members(own_fields(results), 4);
+  lines.raw("    \"trials\": [");
+  for (const Trial& trial : results.trials) lines.item(json_of(trial), 6);
+  lines.raw("\n    ]\n  }\n}\n");
+  replace_file(path, lines.text());
+}
+
+std::vector<Trial> parse_trials(std::string_view text, const std::string& origin) {
+  const Json json = parse_json(text, origin);
+  const std::optional<JsonPlace> own = JsonPlace(json, origin).find("hiptune");
+  if (!own) throw InputError("{}: not a results file of hiptune: it has no key 'hiptune'", origin);
+  own->require_format(kFormat);
+  std::vector<Trial> trials;
+  for (const JsonPlace& item : own->at("trials").items()) trials.push_back(read_trial(item));
+  return trials;
+}
+
+}  // namespace hiptune

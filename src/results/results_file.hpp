@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "results/results.hpp"
+
+namespace hiptune {
+
+/// hiptune_<name>_<precision>.json
+Path default_results_path(const std::string& name, const Precision& precision);
+
+/// Replaces the file atomically. docs/results-file.md describes it.
+void write_results(const Path& path, const Results& results);
+
+/// The trials of a results file's text. Throws an InputError that names `origin`.
+std::vector<Trial> parse_trials(std::string_view text, const std::string& origin);
+
+}  // namespace hiptune

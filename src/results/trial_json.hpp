@@ -1,0 +1,17 @@
+// A trial as the results file and the journal store it.
+#pragma once
+
+#include "problem/json_place.hpp"
+#include "results/timing_method.hpp"
+#include "results/trial.hpp"
+
+namespace hiptune {
+
+Json json_of(const Timing& timing);
+Json json_of(const TimingMethod& method);
+Json json_of(const Trial& trial);
+
+/// Throws InputError.
+Trial read_trial(const JsonPlace& place);
+
+}  // namespace hiptune

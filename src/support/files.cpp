@@ -1,0 +1,113 @@
+#include "support/files.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <cstdlib>
+#include <cstring>
+
+#include "support/descriptor.hpp"
+#include "support/error.hpp"
+
+namespace hiptune {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// A link stays a link: it is the file behind it that is replaced.
+Path behind_links(const Path& path) {
+  std::error_code error;
+  const Path target = fs::weakly_canonical(path, error);
+  return error ? path : target;
+}
+
+Path temporary_beside(const Path& path) {
+  return fmt::format("{}.{}.tmp", path.string(), ::getpid());
+}
+
+Descriptor create(const Path& path) {
+  return Descriptor(::open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
+}
+
+std::string cannot_write(std::string_view what) {
+  return fmt::format("cannot write {}: {}", what, std::strerror(errno));
+}
+
+}  // namespace
+
+std::string read_bytes(const Path& path, std::size_t limit) {
+  const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  std::string bytes;
+  std::array<char, 1 << 16> chunk;
+  while (file) {
+    const ssize_t count = ::read(file.get(), chunk.data(), chunk.size());
+    if (count == 0) return bytes;
+    if (count < 0 && errno == EINTR) continue;
+    if (count < 0) break;
+    bytes.append(chunk.data(), count);
+    if (bytes.size() > limit) {
+      throw InputError("{}: larger than the limit of {} MiB", path.string(), limit / kMiB);
+    }
+  }
+  throw InputError("cannot read {}: {}", path.string(), std::strerror(errno));
+}
+
+std::string read_text(const Path& path, std::size_t limit) {
+  std::string text = read_bytes(path, limit);
+  if (text.find('\0') != std::string::npos) {
+    throw InputError("{}: not UTF-8 text (UTF-16 or binary?); save it as UTF-8", path.string());
+  }
+  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
+  return text;
+}
+
+void write_all(int descriptor, std::string_view bytes, std::string_view what) {
+  while (!bytes.empty()) {
+    const ssize_t count = ::write(descriptor, bytes.data(), bytes.size());
+    if (count < 0 && errno == EINTR) continue;
+    if (count < 0) throw Error("{}", cannot_write(what));
+    bytes.remove_prefix(count);
+  }
+}
+
+void replace_file(const Path& path, std::string_view bytes, Durability durability) {
+  const Path target = behind_links(path);
+  const Path temporary = temporary_beside(target);
+  try {
+    const Descriptor file = create(temporary);
+    if (!file) throw Error("{}", cannot_write(path.string()));
+    write_all(file.get(), bytes, path.string());
+    if ((durability == Durability::survives_power_loss && ::fsync(file.get()) != 0) ||
+        ::rename(temporary.c_str(), target.c_str()) != 0) {
+      throw Error("{}", cannot_write(path.string()));
+    }
+  } catch (const Error&) {
+    ::unlink(temporary.c_str());
+    throw;
+  }
+}
+
+void require_writable(const Path& path) {
+  std::error_code error;
+  if (!path.has_filename() || (fs::exists(path, error) && !fs::is_regular_file(path, error))) {
+    throw InputError("cannot write {}: it is not a regular file", path.string());
+  }
+  const Path temporary = temporary_beside(behind_links(path));
+  if (!create(temporary)) throw InputError("{}", cannot_write(path.string()));
+  ::unlink(temporary.c_str());
+}
+
+ScratchFolder::ScratchFolder() {
+  std::string name = fs::temp_directory_path() / "hiptune-XXXXXX";
+  if (::mkdtemp(name.data()) == nullptr) throw Error("{}", cannot_write(name));
+  path_ = name;
+}
+
+ScratchFolder::~ScratchFolder() {
+  std::error_code ignored;
+  fs::remove_all(path_, ignored);
+}
+
+}  // namespace hiptune

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace hiptune {
+
+using Path = std::filesystem::path;
+
+inline constexpr std::size_t kMiB = std::size_t{1} << 20;
+
+/// Throws InputError where the file is unreadable or longer than `limit` bytes.
+std::string read_bytes(const Path& path, std::size_t limit);
+
+/// Reads UTF-8 text, less any byte order mark.
+std::string read_text(const Path& path, std::size_t limit);
+
+/// Writes all of `bytes`, or throws an Error that names `what`.
+void write_all(int descriptor, std::string_view bytes, std::string_view what);
+
+enum class Durability { survives_power_loss, survives_kill };
+
+/// A reader sees the old file or the new one, never a part.
+void replace_file(const Path& path, std::string_view bytes,
+                  Durability durability = Durability::survives_power_loss);
+
+/// Throws InputError unless replace_file could create this file.
+void require_writable(const Path& path);
+
+/// A new folder under the system's temporary one, removed with its contents.
+class ScratchFolder {
+ public:
+  ScratchFolder();
+  ScratchFolder(const ScratchFolder&) = delete;
+  ScratchFolder& operator=(const ScratchFolder&) = delete;
+  ~ScratchFolder();
+
+  const Path& path() const { return path_; }
+
+ private:
+  Path path_;
+};
+
+}  // namespace hiptune

@@ -1,0 +1,89 @@
+#include "support/trace.hpp"
+
+#include <fcntl.h>
+#include <fmt/compile.h>
+
+#include <cstring>
+
+#include "support/files.hpp"
+
+namespace hiptune {
+namespace {
+
+constexpr std::size_t kLongestRecord = 160;
+
+Descriptor open_trace(const std::string& name) {
+  if (name.empty()) return Descriptor();
+  Descriptor file(name == "-"
+                      ? ::fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0)
+                      : ::open(name.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
+  if (!file) throw InputError("cannot write {}: {}", name, std::strerror(errno));
+  return file;
+}
+
+}  // namespace
+
+Trace::Trace(const std::string& file, std::size_t buffer_bytes)
+    : name_(file),
+      file_(open_trace(file)),
+      chrome_(lower_case(file).ends_with(".json")),
+      buffer_bytes_(buffer_bytes) {
+  if (file_) buffer_.reserve(buffer_bytes);
+  add_track("coordinator");
+}
+
+Trace::~Trace() {
+  try {
+    close();
+  } catch (const std::exception&) {
+    // Only reached while another error is on its way to the user.
+  }
+}
+
+int Trace::add_track(std::string_view name) {
+  if (file_ && chrome_) {
+    buffer_ += fmt::format(
+        R"({}{{"name":"thread_name","ph":"M","pid":1,"tid":{},"args":{{"name":"{}"}}}})",
+        tracks_ == 0 ? "[\n" : ",\n", tracks_, name);
+  }
+  return tracks_++;
+}
+
+void Trace::record(const Span& span, int track) {
+  const std::int64_t ns = span.end_ns - span.start_ns;
+  totals_[static_cast<std::size_t>(span.activity)] += 1e-9 * static_cast<double>(ns);
+  if (!file_) return;
+  // Integers only: printing a double would cost more than all the rest of a record.
+  std::array<char, kLongestRecord> line;
+  const std::string_view name = name_of(span.activity);
+  char* const end = chrome_
+                        ? fmt::format_to(line.data(),
+                                         FMT_COMPILE(",\n"
+                                                     R"({{"name":"{}","ph":"X","pid":1,"tid":{},)"
+                                                     R"("ts":{}.{:03},"dur":{}.{:03}}})"),
+                                         name, track, span.start_ns / 1000, span.start_ns % 1000,
+                                         ns / 1000, ns % 1000)
+                        : fmt::format_to(line.data(), FMT_COMPILE("TIMING:{}:{}.{:06}\n"), name,
+                                         ns / 1'000'000, ns % 1'000'000);
+  buffer_.append(line.data(), end - line.data());
+  if (buffer_.size() + kLongestRecord > buffer_bytes_) flush();
+}
+
+void Trace::flush() {
+  try {
+    write_all(file_.get(), buffer_, name_);
+  } catch (const Error& error) {
+    failure_ = error.what();
+  }
+  buffer_.clear();
+}
+
+void Trace::close() {
+  if (!file_) return;
+  if (chrome_) buffer_ += "\n]\n";
+  flush();
+  file_ = Descriptor();
+  if (!failure_.empty()) throw Error("{}", failure_);
+}
+
+}  // namespace hiptune

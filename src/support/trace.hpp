@@ -1,0 +1,95 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "support/clock.hpp"
+#include "support/descriptor.hpp"
+#include "support/names.hpp"
+
+namespace hiptune {
+
+enum class Activity { compile, load, verify, time, search, wait };
+template <>
+inline constexpr std::array<std::string_view, 6> kNames<Activity>{"compile", "load",   "verify",
+                                                                  "time",    "search", "wait"};
+
+struct Span {
+  Activity activity = Activity::wait;
+  std::int64_t start_ns = 0;
+  std::int64_t end_ns = 0;
+};
+
+using SecondsByActivity = std::array<double, kNames<Activity>.size()>;
+
+/// Where timers put their spans.
+class SpanSink {
+ public:
+  virtual ~SpanSink() = default;
+  virtual void record(const Span& span) = 0;
+};
+
+/// Collects a worker's spans until its next reply.
+class SpanList : public SpanSink {
+ public:
+  void record(const Span& span) override { spans_.push_back(span); }
+  std::vector<Span> take() { return std::exchange(spans_, {}); }
+
+ private:
+  std::vector<Span> spans_;
+};
+
+/// Adds up spans, and writes them to a file if one is given.
+class Trace : public SpanSink {
+ public:
+  /// `file` is empty for none and "-" for stderr. A name that ends in .json gets a Chrome trace.
+  explicit Trace(const std::string& file = {}, std::size_t buffer_bytes = std::size_t{1} << 20);
+  Trace(const Trace&) = delete;
+  Trace& operator=(const Trace&) = delete;
+  ~Trace() override;
+
+  /// Track 0 is the coordinator's.
+  int add_track(std::string_view name);
+  void record(const Span& span) override { record(span, 0); }
+  void record(const Span& span, int track);
+  const SecondsByActivity& totals() const { return totals_; }
+
+  /// Ends the file. A failed write is thrown here and not earlier, so that it costs no tuning.
+  void close();
+
+ private:
+  void flush();
+
+  std::string name_;
+  Descriptor file_;
+  bool chrome_;
+  std::size_t buffer_bytes_;
+  std::string buffer_;
+  std::string failure_;
+  int tracks_ = 0;
+  SecondsByActivity totals_{};
+};
+
+class ScopedTimer {
+ public:
+  ScopedTimer(SpanSink& sink, Activity activity) : sink_(sink), span_{activity, now_ns(), 0} {}
+  ScopedTimer(const ScopedTimer&) = delete;
+  ScopedTimer& operator=(const ScopedTimer&) = delete;
+  ~ScopedTimer() {
+    span_.end_ns = now_ns();
+    sink_.record(span_);
+  }
+
+ private:
+  static std::int64_t now_ns() {
+    return std::chrono::nanoseconds(Clock::now().time_since_epoch()).count();
+  }
+
+  SpanSink& sink_;
+  Span span_;
+};
+
+}  // namespace hiptune
