@@ -1,0 +1,88 @@
+// HIP's kernel language for the host compiler. No standard header is included: parsing one would
+// take longer than compiling most kernels.
+#pragma once
+
+#include "abi.hpp"
+
+#define __global__
+#define __device__
+#define __host__
+#define __constant__
+#define __forceinline__ inline __attribute__((always_inline))
+#define __launch_bounds__(...)
+#define __align__(bytes) __attribute__((aligned(bytes)))
+// Blocks run one after another on one thread. Unlike `static`, this can follow a `static`, and it
+// puts the variables in a segment of their own, whose size is then the shared memory in use.
+#define __shared__ thread_local
+
+using size_t = decltype(sizeof(0));
+using ptrdiff_t = long;
+
+namespace hiptune_cpu {
+
+inline Runtime runtime;
+alignas(1024) inline char dynamic_shared[kMaxSharedBytes];
+
+/// Converts to the pointer that stands for an `extern __shared__` array.
+struct DynamicShared {
+  template <class T>
+  operator T*() const {
+    return reinterpret_cast<T*>(dynamic_shared);
+  }
+};
+
+template <class T>
+struct Same {
+  using Type = T;
+};
+
+template <auto kKernel, class = decltype(kKernel)>
+struct Caller;
+
+template <auto kKernel, class... Parameters>
+struct Caller<kKernel, void (*)(Parameters...)> {
+  static constexpr unsigned kBytes[] = {sizeof(Parameters)..., 0};
+
+  template <class T>
+  static T read(const void* bytes) {
+    T value;
+    __builtin_memcpy(&value, bytes, sizeof(T));
+    return value;
+  }
+
+  // A braced list is evaluated from left to right; a call's arguments are not.
+  struct Invoke {
+    explicit Invoke(Parameters... values) { kKernel(values...); }
+  };
+
+  static void run([[maybe_unused]] void** arguments) { Invoke{read<Parameters>(*arguments++)...}; }
+};
+
+template <auto kKernel>
+constexpr Entry entry_of() {
+  return {&runtime, Caller<kKernel>::run, Caller<kKernel>::kBytes};
+}
+
+}  // namespace hiptune_cpu
+
+static const hiptune_cpu::Index& threadIdx = hiptune_cpu::runtime.thread;
+static const hiptune_cpu::Index& blockIdx = hiptune_cpu::runtime.block;
+static const hiptune_cpu::Index& blockDim = hiptune_cpu::runtime.block_size;
+static const hiptune_cpu::Index& gridDim = hiptune_cpu::runtime.grid_size;
+constexpr int warpSize = HIPTUNE_WAVE_SIZE;
+
+inline long long clock64() { return hiptune_cpu::runtime.nanoseconds(); }
+[[noreturn]] inline void __trap() { __builtin_trap(); }
+extern "C" int printf(const char* format, ...);
+extern "C" void* memcpy(void* to, const void* from, size_t bytes) noexcept;
+extern "C" void* memset(void* to, int byte, size_t bytes) noexcept;
+
+template <class T>
+T __ldg(const T* from) {
+  return *from;
+}
+
+#include "atomics.hpp"
+#include "math.hpp"
+#include "vectors.hpp"
+#include "waves.hpp"

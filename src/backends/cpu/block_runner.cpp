@@ -1,0 +1,127 @@
+#include "backends/cpu/block_runner.hpp"
+
+#include <algorithm>
+#include <boost/context/protected_fixedsize_stack.hpp>
+#include <climits>
+
+#include "support/clock.hpp"
+
+namespace hiptune {
+namespace {
+
+namespace context = boost::context;
+
+constexpr std::size_t kStackBytes = std::size_t{512} << 10;
+
+/// Kernels call back through plain function pointers.
+BlockRunner* running = nullptr;
+
+long long nanoseconds() {
+  return std::chrono::nanoseconds(Clock::now().time_since_epoch()).count();
+}
+
+hiptune_cpu::Index index_of(std::int64_t x, std::int64_t y, std::int64_t z) {
+  return {static_cast<unsigned>(x), static_cast<unsigned>(y), static_cast<unsigned>(z)};
+}
+
+hiptune_cpu::Index position_in(const Extent& extent, std::int64_t place) {
+  return index_of(place % extent[0], place / extent[0] % extent[1], place / extent[0] / extent[1]);
+}
+
+}  // namespace
+
+void BlockRunner::barrier() { running->pause(State::at_barrier); }
+
+const hiptune_cpu::Exchange& BlockRunner::exchange(unsigned long long value, int site) {
+  running->current_->value = value;
+  running->current_->site = site;
+  running->pause(State::at_exchange);
+  return running->exchange_;
+}
+
+void BlockRunner::pause(State state) {
+  current_->state = state;
+  scheduler_ = std::move(scheduler_).resume();
+}
+
+void BlockRunner::add_thread() {
+  threads_.emplace_back().fiber =
+      context::fiber(std::allocator_arg, context::protected_fixedsize_stack(kStackBytes),
+                     [this](context::fiber&& scheduler) -> context::fiber {
+                       context::fiber back = std::move(scheduler);
+                       for (;;) {
+                         scheduler_ = std::move(back);
+                         entry_->run(arguments_.data());
+                         current_->state = State::done;
+                         back = std::move(scheduler_).resume();
+                       }
+                     });
+}
+
+void BlockRunner::run(const hiptune_cpu::Entry& entry, const Call& call) {
+  running = this;
+  entry_ = &entry;
+  arguments_ = call.argument_pointers();
+  const std::int64_t count = call.block[0] * call.block[1] * call.block[2];
+  while (std::ssize(threads_) < count) add_thread();
+  for (std::int64_t i = 0; i < count; ++i) threads_[i].index = position_in(call.block, i);
+
+  hiptune_cpu::Runtime& runtime = *entry.runtime;
+  runtime.block_size = index_of(call.block[0], call.block[1], call.block[2]);
+  runtime.grid_size = index_of(call.grid[0], call.grid[1], call.grid[2]);
+  runtime.barrier = barrier;
+  runtime.exchange = exchange;
+  runtime.nanoseconds = nanoseconds;
+  for (std::int64_t block = 0; block < call.grid[0] * call.grid[1] * call.grid[2]; ++block) {
+    runtime.block = position_in(call.grid, block);
+    run_block(count);
+  }
+}
+
+void BlockRunner::run_block(std::size_t count) {
+  for (std::size_t i = 0; i < count; ++i) threads_[i].state = State::ready;
+  for (bool waiting = true; waiting;) {
+    for (std::size_t first = 0; first < count; first += wave_size_) {
+      run_wave(first, std::min(first + wave_size_, count));
+    }
+    waiting = false;
+    for (std::size_t i = 0; i < count; ++i) {
+      if (threads_[i].state != State::at_barrier) continue;
+      threads_[i].state = State::ready;
+      waiting = true;
+    }
+  }
+}
+
+/// Until each of its lanes is done or at a barrier.
+void BlockRunner::run_wave(std::size_t first, std::size_t end) {
+  do {
+    for (std::size_t i = first; i < end; ++i) {
+      if (threads_[i].state != State::ready) continue;
+      current_ = &threads_[i];
+      entry_->runtime->thread = current_->index;
+      entry_->runtime->lane = static_cast<int>(i - first);
+      current_->fiber = std::move(current_->fiber).resume();
+    }
+  } while (release_exchange(first, end));
+}
+
+/// Where lanes wait in different places, those earliest in the source go on first. That lets a
+/// branch finish before the lanes that skipped it are joined again.
+bool BlockRunner::release_exchange(std::size_t first, std::size_t end) {
+  int earliest = INT_MAX;
+  for (std::size_t i = first; i < end; ++i) {
+    if (threads_[i].state == State::at_exchange) earliest = std::min(earliest, threads_[i].site);
+  }
+  if (earliest == INT_MAX) return false;
+  exchange_.lanes = 0;
+  for (std::size_t i = first; i < end; ++i) {
+    if (threads_[i].state != State::at_exchange || threads_[i].site != earliest) continue;
+    exchange_.lanes |= 1ULL << (i - first);
+    exchange_.values[i - first] = threads_[i].value;
+    threads_[i].state = State::ready;
+  }
+  return true;
+}
+
+}  // namespace hiptune

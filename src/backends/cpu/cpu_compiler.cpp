@@ -1,0 +1,99 @@
+#include "backends/cpu/cpu_compiler.hpp"
+
+#include <fmt/format.h>
+#include <sys/wait.h>
+
+#include <cstdlib>
+#include <regex>
+
+#include "backends/elf.hpp"
+#include "problem/source.hpp"
+#include "support/clock.hpp"
+#include "support/hash.hpp"
+#include "support/subprocess.hpp"
+
+namespace hiptune {
+namespace {
+
+constexpr std::size_t kMaxCodeBytes = 256 * kMiB;
+
+// Kernels pun types freely. Without -fno-gnu-unique a module could never be unloaded. Stripping
+// makes equal code give equal bytes.
+const std::vector<std::string> kOptions{"-std=c++17",
+                                        "-O1",
+                                        "-shared",
+                                        "-fPIC",
+                                        "-pipe",
+                                        "-s",
+                                        "-fno-exceptions",
+                                        "-fno-strict-aliasing",
+                                        "-fno-gnu-unique",
+                                        "-fvisibility=hidden",
+                                        "-fdata-sections",
+                                        "-ffunction-sections",
+                                        "-Wl,--gc-sections",
+                                        "-Wl,--no-undefined",
+                                        "-nodefaultlibs"};
+const std::vector<std::string> kLibraries{"-lm", "-lc", "-lgcc"};
+
+/// No macro can make `extern __shared__ T name[];` valid C++, so it becomes a pointer.
+std::string with_dynamic_shared(const std::string& source) {
+  static const std::regex kDeclaration(
+      R"((?:extern\s+__shared__|__shared__\s+extern)\s+([^;\[]*?)(\w+)\s*\[\s*\]([^;]*);)");
+  if (source.find("__shared__") == std::string::npos) return source;
+  return std::regex_replace(source, kDeclaration,
+                            "$1 (*const $2)$3 = hiptune_cpu::DynamicShared{};");
+}
+
+}  // namespace
+
+CpuCompiler::CpuCompiler()
+    : executable_(std::getenv("HIPTUNE_CXX") != nullptr ? std::getenv("HIPTUNE_CXX") : "g++"),
+      prelude_(load_source("kernels/cpu/prelude.hpp", Storage::embedded).text) {}
+
+std::string CpuCompiler::identity() const {
+  const CommandResult version = run_command({executable_, "--version"});
+  if (version.status != 0)
+    throw Error("{} --version {}", executable_, describe_exit(version.status));
+  return fmt::format("{} {} (prelude {:.8})", split(version.output, '\n')[0],
+                     fmt::join(kOptions, " "), content_hash(prelude_));
+}
+
+CompileResult CpuCompiler::compile(const CompileRequest& request) {
+  std::string text = request.wave_size_macro() + prelude_ + with_dynamic_shared(request.source) +
+                     "#line 1 \"the list of launches\"\n";
+  Program program;
+  for (const std::string& name : request.kernels) {
+    program.kernels.push_back({name, fmt::format("hiptune_entry_{}", program.kernels.size()), {}});
+    text += fmt::format(
+        "extern \"C\" __attribute__((visibility(\"default\"))) const hiptune_cpu::Entry {} = "
+        "hiptune_cpu::entry_of<&{}>();\n",
+        program.kernels.back().symbol, name);
+  }
+  const ScratchFolder folder;
+  const Path input = folder.path() / "kernel.cpp";
+  const Path output = folder.path() / "kernel.so";
+  replace_file(input, text, Durability::survives_kill);
+  std::vector<std::string> command{executable_, input, "-o", output};
+  command.insert(command.end(), kOptions.begin(), kOptions.end());
+  command.insert(command.end(), kLibraries.begin(), kLibraries.end());
+
+  CompileResult result;
+  const Clock::time_point start = Clock::now();
+  const CommandResult run = run_command(std::move(command));
+  result.milliseconds = milliseconds_since(start);
+  result.log = run.output;
+  if (WIFSIGNALED(run.status)) result.log += "error: the compiler " + describe_exit(run.status);
+  if (run.status != 0) return result;
+
+  program.code = read_bytes(output, kMaxCodeBytes);
+  for (const Elf64_Phdr& segment : elf_segments(program.code, PT_TLS)) {
+    for (CompiledKernel& kernel : program.kernels) {
+      kernel.resources.shared_bytes = static_cast<std::int64_t>(segment.p_memsz);
+    }
+  }
+  result.program = std::move(program);
+  return result;
+}
+
+}  // namespace hiptune

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "backends/compiler.hpp"
+
+namespace hiptune {
+
+/// Builds a kernel into a shared object with the host compiler: $HIPTUNE_CXX, or else g++.
+class CpuCompiler : public Compiler {
+ public:
+  CpuCompiler();
+  std::string identity() const override;
+  CompileResult compile(const CompileRequest& request) override;
+
+ private:
+  std::string executable_;
+  std::string prelude_;
+};
+
+}  // namespace hiptune

@@ -1,0 +1,7 @@
+#include "backends/cpu/cpu_compiler.hpp"
+
+namespace hiptune {
+
+std::unique_ptr<Compiler> make_compiler() { return std::make_unique<CpuCompiler>(); }
+
+}  // namespace hiptune

@@ -1,0 +1,11 @@
+#include "backends/cpu/cpu_device.hpp"
+
+namespace hiptune {
+
+std::vector<Target> list_devices() { return {cpu_target()}; }
+
+std::unique_ptr<Device> open_device(int /*index*/, const Target& target) {
+  return open_cpu_device(target.wave_size);
+}
+
+}  // namespace hiptune

@@ -1,0 +1,109 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "problem/target.hpp"
+#include "problem/workload.hpp"
+
+namespace hiptune {
+
+/// A call on the device failed. If the next synchronize() fails too, the process has lost it.
+class DeviceError : public Error {
+ public:
+  using Error::Error;
+};
+
+class OutOfDeviceMemory : public DeviceError {
+ public:
+  using DeviceError::DeviceError;
+};
+
+/// Never dereferenced on the host.
+using Address = std::byte*;
+
+class Allocation {
+ public:
+  virtual ~Allocation() = default;
+  virtual Address address() const = 0;
+};
+
+/// A word that the host writes and a running kernel reads.
+class HostFlag : public Allocation {
+ public:
+  virtual void set(int value) = 0;
+};
+
+/// A library's routine. It is given the bytes of each argument, and queues its own kernels.
+using Routine = std::function<void(const std::vector<std::string>&)>;
+/// A kernel's handle, or a routine.
+using Function = std::variant<void*, Routine>;
+
+class Module {
+ public:
+  virtual ~Module() = default;
+  /// It lives as long as the module.
+  virtual Function function(const std::string& symbol, std::int64_t dynamic_shared_bytes) = 0;
+};
+
+/// A launch with its function and addresses filled in.
+struct Call {
+  Function function;
+  Extent grid{1, 1, 1};
+  Extent block{1, 1, 1};
+  std::int64_t shared_bytes = 0;
+  /// The bytes of each argument.
+  std::vector<std::string> arguments;
+
+  std::vector<void*> argument_pointers() const {
+    std::vector<void*> pointers;
+    pointers.reserve(arguments.size());
+    // Launch interfaces lack the const, but only read.
+    for (const std::string& bytes : arguments) pointers.push_back(const_cast<char*>(bytes.data()));
+    return pointers;
+  }
+};
+
+template <class T>
+std::string bytes_of_object(const T& object) {
+  return {reinterpret_cast<const char*>(&object), sizeof(T)};
+}
+
+enum class Mark { start, stop };
+
+/// One device with one queue. Work is done in order, and perhaps only by synchronize().
+class Device {
+ public:
+  virtual ~Device() = default;
+
+  virtual std::unique_ptr<Allocation> allocate(std::size_t bytes) = 0;
+  /// Null where launches do not queue, so that there is nothing to hold back.
+  virtual std::unique_ptr<HostFlag> allocate_flag() = 0;
+  virtual std::unique_ptr<Module> load(const std::string& code) = 0;
+  /// The vendor's BLAS for one type. Throws DeviceError where there is none.
+  virtual std::unique_ptr<Module> load_blas(Type type) = 0;
+
+  virtual void set(Address to, unsigned char byte, std::size_t bytes) = 0;
+  virtual void copy(Address to, Address from, std::size_t bytes) = 0;
+  /// Waits for the queue.
+  virtual void download(void* to, Address from, std::size_t bytes) = 0;
+
+  virtual void launch(const Call& call) = 0;
+  /// Records what `enqueue` launches as a graph, and returns a function that replays it.
+  virtual std::function<void()> capture(const std::function<void()>& enqueue) = 0;
+  virtual void synchronize() = 0;
+
+  virtual void mark(Mark which) = 0;
+  /// Between the marks, once the queue is done.
+  virtual double elapsed_ms() = 0;
+};
+
+// Each measuring worker links one backend's definitions.
+std::vector<Target> list_devices();
+std::unique_ptr<Device> open_device(int index, const Target& target);
+
+}  // namespace hiptune

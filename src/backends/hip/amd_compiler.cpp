@@ -1,0 +1,56 @@
+#include <cstdlib>
+
+#include "backends/elf.hpp"
+#include "backends/hip/vendor.hpp"
+#include "support/json.hpp"
+
+namespace hiptune::vendor {
+namespace {
+
+constexpr Elf64_Word kMetadataNote = 32;  // NT_AMDGPU_METADATA
+
+std::size_t padded(std::size_t bytes) { return (bytes + 3) / 4 * 4; }
+
+Json metadata_of(std::string_view code) {
+  for (const Elf64_Phdr& segment : elf_segments(code, PT_NOTE)) {
+    for (std::size_t at = segment.p_offset; at < segment.p_offset + segment.p_filesz;) {
+      const auto note = read_record<Elf64_Nhdr>(code, at);
+      at += sizeof(note) + padded(note.n_namesz);
+      if (note.n_type == kMetadataNote) return Json::from_msgpack(code.substr(at, note.n_descsz));
+      at += padded(note.n_descsz);
+    }
+  }
+  throw Error("hiprtc's code object has no metadata note");
+}
+
+}  // namespace
+
+const char* const kCompilerName = "hiprtc";
+const char* const kReportOption = nullptr;
+
+std::string hidden_options() {
+  std::string options;
+  for (const char* name : {"HIPRTC_COMPILE_OPTIONS_APPEND", "HIPRTC_LINK_OPTIONS_APPEND",
+                           "AMD_COMGR_DRIVER_OPTIONS_APPEND"}) {
+    if (const char* value = std::getenv(name)) options += fmt::format(" {}={}", name, value);
+  }
+  return options;
+}
+
+std::vector<std::string> compile_options(const std::string& architecture) {
+  return {"--gpu-architecture=" + architecture, "-std=c++17", "-O3"};
+}
+
+Resources resources_of(const std::string& symbol, const std::string& code,
+                       const std::string& /*log*/) {
+  const Json metadata = metadata_of(code);
+  for (const Json& kernel : metadata.at("amdhsa.kernels")) {
+    if (kernel.at(".name") != symbol) continue;
+    return {kernel.at(".vgpr_count").get<int>(),
+            kernel.value(".vgpr_spill_count", 0) + kernel.value(".sgpr_spill_count", 0),
+            kernel.at(".group_segment_fixed_size")};
+  }
+  throw InputError("error: {} is not a __global__ function", symbol);
+}
+
+}  // namespace hiptune::vendor

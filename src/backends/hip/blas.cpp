@@ -1,0 +1,198 @@
+#include "backends/hip/blas.hpp"
+
+#include <dlfcn.h>
+
+#include <climits>
+#include <cstring>
+
+#include "backends/hip/blas_dialect.hpp"
+
+namespace hiptune {
+namespace {
+
+using Arguments = std::vector<std::string>;
+
+/// A routine's arguments, taken in order.
+class Reader {
+ public:
+  Reader(const Arguments& arguments, Type type) : arguments_(arguments), type_(type) {}
+
+  int size() {
+    const std::string& bytes = next();
+    std::int64_t number = 0;
+    std::memcpy(&number, bytes.data(), std::min(bytes.size(), sizeof(number)));
+    if (number > INT_MAX) throw DeviceError("the library's sizes have 32 bits");
+    return static_cast<int>(number);
+  }
+
+  /// In the type that the library sums in, which for 16 bits is float32.
+  std::string scalar() {
+    const std::string& bytes = next();
+    return bytes.size() == 2
+               ? encode_scalar(Type::float32, std::stod(format_component(type_, bytes)))
+               : bytes;
+  }
+
+  void* buffer() {
+    void* address = nullptr;
+    std::memcpy(&address, next().data(), sizeof(address));
+    return address;
+  }
+
+ private:
+  const std::string& next() {
+    if (at_ == arguments_.size()) throw DeviceError("the routine takes more arguments");
+    return arguments_[at_++];
+  }
+
+  const Arguments& arguments_;
+  Type type_;
+  std::size_t at_ = 0;
+};
+
+class Blas : public Module {
+ public:
+  Blas(Type type, hipStream_t stream) : type_(type) {
+    // Never closed: these libraries do not survive being unloaded.
+    library_ = ::dlopen(dialect::library_file().c_str(), RTLD_NOW);
+    if (library_ == nullptr) throw DeviceError("{}", ::dlerror());
+    invoke(dialect::kCreate, &handle_);
+    call(dialect::kSetStream, stream);
+  }
+  Blas(const Blas&) = delete;
+  Blas& operator=(const Blas&) = delete;
+  ~Blas() override {
+    try {
+      call(dialect::kDestroy);
+    } catch (const DeviceError&) {
+      // After a fault every release fails.
+    }
+  }
+
+  Function function(const std::string& routine, std::int64_t /*dynamic_shared_bytes*/) override {
+    const auto bind = [this](auto method, auto... options) -> Function {
+      return [=, this](const Arguments& arguments) {
+        (this->*method)({arguments, type_}, options...);
+      };
+    };
+    if (routine == "axpy") return bind(&Blas::axpy);
+    if (routine == "dot") return bind(&Blas::dot);
+    if (routine == "ger") return bind(&Blas::ger);
+    if (routine == "gemv" || routine == "gemv_t") return bind(&Blas::gemv, routine == "gemv_t");
+    if (routine == "copy" || routine == "transpose") return bind(&Blas::geam, routine != "copy");
+    if (routine == "gemm") return bind(&Blas::gemm);
+    throw DeviceError("there is no routine '{}'", routine);
+  }
+
+ private:
+  template <class... Parameters>
+  void invoke(const std::string& symbol, Parameters... parameters) const {
+    void* const function = ::dlsym(library_, symbol.c_str());
+    if (function == nullptr) throw DeviceError("the library has no {}", symbol);
+    const int status = reinterpret_cast<int (*)(Parameters...)>(function)(parameters...);
+    if (status != 0) throw DeviceError("{} returned status {}", symbol, status);
+  }
+
+  template <class... Parameters>
+  void call(const std::string& symbol, Parameters... parameters) const {
+    invoke(symbol, handle_, parameters...);
+  }
+
+  bool narrow() const { return bytes_of(type_) == 2; }
+  int narrow_code() const { return dialect::narrow_code(type_); }
+  static int operation(bool transposed) { return dialect::kPlain + (transposed ? 1 : 0); }
+
+  std::string typed(std::string routine) const {
+    if (narrow()) throw DeviceError("the library has no {} for {}", routine, name_of(type_));
+    if (is_complex(type_) && (routine == "dot" || routine == "ger")) routine += 'u';
+    return dialect::symbol("sdcz"[static_cast<int>(type_) - static_cast<int>(Type::float32)],
+                           routine);
+  }
+
+  void axpy(Reader in) const {
+    const int n = in.size();
+    const std::string alpha = in.scalar();
+    void* const x = in.buffer();
+    void* const y = in.buffer();
+    if (!narrow()) return call(typed("axpy"), n, alpha.data(), x, 1, y, 1);
+    call(dialect::kAxpyEx, n, alpha.data(), dialect::kFloat, x, narrow_code(), 1, y, narrow_code(),
+         1, dialect::kFloat);
+  }
+
+  void dot(Reader in) const {
+    constexpr int kResultOnDevice = 1;
+    const int n = in.size();
+    void* const x = in.buffer();
+    void* const y = in.buffer();
+    void* const result = in.buffer();
+    call(dialect::kSetPointerMode, kResultOnDevice);
+    if (!narrow()) return call(typed("dot"), n, x, 1, y, 1, result);
+    call(dialect::kDotEx, n, x, narrow_code(), 1, y, narrow_code(), 1, result, narrow_code(),
+         dialect::kFloat);
+  }
+
+  void ger(Reader in) const {
+    const int m = in.size();
+    const int n = in.size();
+    const std::string alpha = in.scalar();
+    void* const x = in.buffer();
+    void* const y = in.buffer();
+    call(typed("ger"), m, n, alpha.data(), x, 1, y, 1, in.buffer(), m);
+  }
+
+  void gemv(Reader in, bool transposed) const {
+    const int m = in.size();
+    const int n = in.size();
+    const std::string alpha = in.scalar();
+    const std::string beta = in.scalar();
+    void* const a = in.buffer();
+    void* const x = in.buffer();
+    call(typed("gemv"), operation(transposed), m, n, alpha.data(), a, m, x, 1, beta.data(),
+         in.buffer(), 1);
+  }
+
+  void geam(Reader in, bool transposed) const {
+    const int m = in.size();
+    const int n = in.size();
+    const std::string alpha = in.scalar();
+    const std::string zero(alpha.size(), '\0');
+    void* const from = in.buffer();
+    void* const to = in.buffer();
+    const int rows = transposed ? n : m;
+    call(typed("geam"), operation(transposed), operation(false), rows, transposed ? m : n,
+         alpha.data(), from, m, zero.data(), to, rows, to, rows);
+  }
+
+  void gemm(Reader in) const {
+    const int m = in.size();
+    const int n = in.size();
+    const int k = in.size();
+    const std::string alpha = in.scalar();
+    const std::string beta = in.scalar();
+    void* const a = in.buffer();
+    void* const b = in.buffer();
+    void* const c = in.buffer();
+    const int plain = operation(false);
+    if (!narrow())
+      return call(typed("gemm"), plain, plain, m, n, k, alpha.data(), a, m, b, k, beta.data(), c,
+                  m);
+    std::apply(
+        [&](auto... rest) {
+          call(dialect::kGemmEx, plain, plain, m, n, k, alpha.data(), a, narrow_code(), m, b,
+               narrow_code(), k, beta.data(), c, narrow_code(), m, rest...);
+        },
+        dialect::rest_of_gemm_ex(c, narrow_code(), m));
+  }
+
+  Type type_;
+  void* library_ = nullptr;
+  void* handle_ = nullptr;
+};
+
+}  // namespace
+
+std::unique_ptr<Module> open_blas(Type type, hipStream_t stream) {
+  return std::make_unique<Blas>(type, stream);
+}
+
+}  // namespace hiptune

@@ -1,0 +1,118 @@
+#ifdef HIPTUNE_NVIDIA
+#include "backends/hip/hiprtc_on_nvrtc.hpp"
+#else
+#include <hip/hiprtc.h>
+#endif
+
+#include <dlfcn.h>
+#include <fmt/format.h>
+
+#include <filesystem>
+
+#include "backends/hip/unique.hpp"
+#include "backends/hip/vendor.hpp"
+#include "support/clock.hpp"
+
+namespace hiptune {
+namespace {
+
+void check(hiprtcResult result, std::string_view call) {
+  if (result == HIPRTC_SUCCESS) return;
+  throw Error("{}: {}", call.substr(0, call.find('(')), hiprtcGetErrorString(result));
+}
+#define HIPRTC_CHECK(call) check(call, #call)
+
+hiprtcResult destroy(hiprtcProgram program) { return hiprtcDestroyProgram(&program); }
+using UniqueProgram = Unique<hiprtcProgram, destroy>;
+
+std::string log_of(hiprtcProgram program) {
+  std::size_t size = 0;
+  HIPRTC_CHECK(hiprtcGetProgramLogSize(program, &size));
+  // Versions differ on whether the size counts the final zero.
+  std::string log(size + 1, '\0');
+  if (size > 0) HIPRTC_CHECK(hiprtcGetProgramLog(program, log.data()));
+  log.resize(log.find('\0'));
+  return log;
+}
+
+Program program_of(hiprtcProgram handle, const CompileRequest& request, const std::string& log) {
+  Program program;
+  std::size_t size = 0;
+  HIPRTC_CHECK(hiprtcGetCodeSize(handle, &size));
+  program.code.resize(size);
+  HIPRTC_CHECK(hiprtcGetCode(handle, program.code.data()));
+  for (const std::string& name : request.kernels) {
+    const char* symbol = nullptr;
+    HIPRTC_CHECK(hiprtcGetLoweredName(handle, name.c_str(), &symbol));
+    program.kernels.push_back({name, symbol, vendor::resources_of(symbol, program.code, log)});
+  }
+  return program;
+}
+
+class HipCompiler : public Compiler {
+ public:
+  std::string identity() const override {
+    int major = 0;
+    int minor = 0;
+    HIPRTC_CHECK(hiprtcVersion(&major, &minor));
+    // hiprtcVersion has said 9.0 for years, so the library's file tells releases apart.
+    Dl_info library{};
+    if (::dladdr(reinterpret_cast<void*>(hiprtcVersion), &library) == 0) {
+      throw Error("cannot find the compiler's library");
+    }
+    const auto file = std::filesystem::canonical(library.dli_fname);
+    const std::vector<std::string> options = vendor::compile_options({});
+    return fmt::format("{} {}.{} ({}, {} bytes) {}{}", vendor::kCompilerName, major, minor,
+                       file.filename().string(), std::filesystem::file_size(file),
+                       fmt::join(options.begin() + 1, options.end(), " "),
+                       vendor::hidden_options());
+  }
+
+  CompileResult compile(const CompileRequest& request) override {
+    CompileResult result = attempt(request, vendor::kReportOption);
+    // NVRTC's log holds either the assembler's report or its errors, never both.
+    if (!result.program && result.log.find("error") == std::string::npos) {
+      result.log = attempt(request, nullptr).log;
+    }
+    return result;
+  }
+
+ private:
+  static CompileResult attempt(const CompileRequest& request, const char* extra_option) {
+    const std::string text = request.wave_size_macro() + request.source;
+    hiprtcProgram handle = nullptr;
+    HIPRTC_CHECK(hiprtcCreateProgram(&handle, text.c_str(), "kernel.hip", 0, nullptr, nullptr));
+    const UniqueProgram program(handle);
+    for (const std::string& name : request.kernels) {
+      HIPRTC_CHECK(hiprtcAddNameExpression(handle, name.c_str()));
+    }
+    const std::vector<std::string> options = vendor::compile_options(request.architecture);
+    std::vector<const char*> pointers;
+    pointers.reserve(options.size());
+    for (const std::string& option : options) pointers.push_back(option.c_str());
+    if (extra_option != nullptr) pointers.push_back(extra_option);
+
+    CompileResult result;
+    const Clock::time_point start = Clock::now();
+    const hiprtcResult status =
+        hiprtcCompileProgram(handle, static_cast<int>(pointers.size()), pointers.data());
+    result.milliseconds = milliseconds_since(start);
+    result.log = log_of(handle);
+    if (status != HIPRTC_SUCCESS) {
+      if (result.log.empty()) result.log = hiprtcGetErrorString(status);
+      return result;
+    }
+    try {
+      result.program = program_of(handle, request, result.log);
+    } catch (const InputError& error) {
+      result.log = error.what();
+    }
+    return result;
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Compiler> make_compiler() { return std::make_unique<HipCompiler>(); }
+
+}  // namespace hiptune

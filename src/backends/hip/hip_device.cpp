@@ -1,0 +1,197 @@
+#include <atomic>
+
+#include "backends/device.hpp"
+#include "backends/hip/blas.hpp"
+#include "backends/hip/runtime.hpp"
+#include "backends/hip/unique.hpp"
+
+namespace hiptune {
+namespace {
+
+void check(hipError_t result, std::string_view call) {
+  if (result == hipSuccess) return;
+  call = call.substr(0, call.find('('));
+  if (result == hipErrorOutOfMemory) throw OutOfDeviceMemory("{}: out of memory", call);
+  throw DeviceError("{}: {}", call, hipGetErrorString(result));
+}
+#define HIP_CHECK(call) check(call, #call)
+
+using Event = Unique<hipEvent_t, hipEventDestroy>;
+using Graph = Unique<hipGraph_t, hipGraphDestroy>;
+
+class HipAllocation : public Allocation {
+ public:
+  explicit HipAllocation(std::size_t bytes) {
+    void* memory = nullptr;
+    HIP_CHECK(hipMalloc(&memory, bytes));
+    memory_.reset(memory);
+  }
+
+  Address address() const override { return static_cast<Address>(memory_.get()); }
+
+ private:
+  Unique<void*, hipFree> memory_;
+};
+
+class HipFlag : public HostFlag {
+ public:
+  HipFlag() {
+    void* host = nullptr;
+    HIP_CHECK(hipHostMalloc(&host, sizeof(int), hipHostMallocMapped | hipHostMallocCoherent));
+    host_.reset(host);
+    HIP_CHECK(hipHostGetDevicePointer(&device_, host, 0));
+  }
+
+  Address address() const override { return static_cast<Address>(device_); }
+  void set(int value) override { std::atomic_ref(*static_cast<int*>(host_.get())).store(value); }
+
+ private:
+  Unique<void*, hipHostFree> host_;
+  void* device_ = nullptr;
+};
+
+class HipModule : public Module {
+ public:
+  explicit HipModule(std::string code) : code_(std::move(code)) {
+    hipModule_t module = nullptr;
+    HIP_CHECK(hipModuleLoadData(&module, code_.data()));
+    module_.reset(module);
+  }
+
+  Function function(const std::string& symbol, std::int64_t dynamic_shared_bytes) override {
+    hipFunction_t function = nullptr;
+    HIP_CHECK(hipModuleGetFunction(&function, module_.get(), symbol.c_str()));
+    HIP_CHECK(vendor::allow_shared_bytes(function, static_cast<int>(dynamic_shared_bytes)));
+    return static_cast<void*>(function);
+  }
+
+ private:
+  // Kept because a runtime that loads lazily may read the image later.
+  std::string code_;
+  Unique<hipModule_t, hipModuleUnload> module_;
+};
+
+class HipDevice : public Device {
+ public:
+  explicit HipDevice(int index) {
+    HIP_CHECK(hipSetDevice(index));
+    hipStream_t stream = nullptr;
+    HIP_CHECK(hipStreamCreateWithFlags(&stream, hipStreamNonBlocking));
+    stream_.reset(stream);
+    for (Event& owner : events_) {
+      hipEvent_t event = nullptr;
+      HIP_CHECK(hipEventCreateWithFlags(&event, vendor::kEventFlags));
+      owner.reset(event);
+    }
+  }
+
+  std::unique_ptr<Allocation> allocate(std::size_t bytes) override {
+    return std::make_unique<HipAllocation>(bytes);
+  }
+
+  std::unique_ptr<HostFlag> allocate_flag() override { return std::make_unique<HipFlag>(); }
+
+  std::unique_ptr<Module> load(const std::string& code) override {
+    return std::make_unique<HipModule>(code);
+  }
+
+  std::unique_ptr<Module> load_blas(Type type) override { return open_blas(type, stream_.get()); }
+
+  void set(Address to, unsigned char byte, std::size_t bytes) override {
+    HIP_CHECK(hipMemsetAsync(to, byte, bytes, stream_.get()));
+  }
+
+  void copy(Address to, Address from, std::size_t bytes) override {
+    HIP_CHECK(hipMemcpyAsync(to, from, bytes, hipMemcpyDeviceToDevice, stream_.get()));
+  }
+
+  void download(void* to, Address from, std::size_t bytes) override {
+    HIP_CHECK(hipMemcpyAsync(to, from, bytes, hipMemcpyDeviceToHost, stream_.get()));
+    synchronize();
+  }
+
+  void launch(const Call& call) override {
+    if (const auto* routine = std::get_if<Routine>(&call.function))
+      return (*routine)(call.arguments);
+    auto* const kernel = static_cast<hipFunction_t>(std::get<void*>(call.function));
+    std::vector<void*> arguments = call.argument_pointers();
+    HIP_CHECK(hipModuleLaunchKernel(kernel, call.grid[0], call.grid[1], call.grid[2], call.block[0],
+                                    call.block[1], call.block[2], call.shared_bytes, stream_.get(),
+                                    arguments.data(), nullptr));
+  }
+
+  std::function<void()> capture(const std::function<void()>& enqueue) override {
+    HIP_CHECK(hipStreamBeginCapture(stream_.get(), hipStreamCaptureModeGlobal));
+    try {
+      enqueue();
+    } catch (const DeviceError&) {
+      end_capture();
+      throw;
+    }
+    const Graph graph = end_capture();
+    std::size_t nodes = 0;
+    HIP_CHECK(hipGraphGetNodes(graph.get(), nullptr, &nodes));
+    // An empty graph would be timed as a very fast kernel.
+    if (nodes == 0) throw Error("this runtime does not capture launches; choose another --timer");
+    hipGraphExec_t instance = nullptr;
+    HIP_CHECK(hipGraphInstantiateWithFlags(&instance, graph.get(), 0));
+    const std::shared_ptr owner = Unique<hipGraphExec_t, hipGraphExecDestroy>(instance);
+    return [this, owner] { HIP_CHECK(hipGraphLaunch(owner.get(), stream_.get())); };
+  }
+
+  void synchronize() override { HIP_CHECK(hipStreamSynchronize(stream_.get())); }
+
+  void mark(Mark which) override { HIP_CHECK(hipEventRecord(event(which), stream_.get())); }
+
+  double elapsed_ms() override {
+    float milliseconds = 0;
+    HIP_CHECK(hipEventElapsedTime(&milliseconds, event(Mark::start), event(Mark::stop)));
+    return milliseconds;
+  }
+
+ private:
+  hipEvent_t event(Mark which) const { return events_[static_cast<std::size_t>(which)].get(); }
+
+  Graph end_capture() {
+    hipGraph_t graph = nullptr;
+    HIP_CHECK(hipStreamEndCapture(stream_.get(), &graph));
+    return Graph(graph);
+  }
+
+  Unique<hipStream_t, hipStreamDestroy> stream_;
+  std::array<Event, 2> events_;
+};
+
+}  // namespace
+
+std::vector<Target> list_devices() {
+  HIP_CHECK(hipInit(0));
+  int count = 0;
+  HIP_CHECK(hipGetDeviceCount(&count));
+  int driver = 0;
+  HIP_CHECK(hipDriverGetVersion(&driver));
+  std::vector<Target> targets;
+  for (int index = 0; index < count; ++index) {
+    hipDeviceProp_t device{};
+    HIP_CHECK(hipGetDeviceProperties(&device, index));
+    targets.push_back({.backend = vendor::kBackend,
+                       .name = device.name,
+                       .architecture = device.gcnArchName,
+                       .wave_size = device.warpSize,
+                       .compute_units = device.multiProcessorCount,
+                       .max_threads_per_block = device.maxThreadsPerBlock,
+                       .max_shared_bytes = static_cast<std::int64_t>(device.sharedMemPerBlock),
+                       .memory_bytes = static_cast<std::int64_t>(device.totalGlobalMem),
+                       .last_level_cache_bytes = std::max<std::int64_t>(
+                           device.l2CacheSize, vendor::kUnreportedCacheBytes),
+                       .clock_mhz = device.clockRate / 1000,
+                       .driver = fmt::format("{} {}", vendor::kRuntimeName, driver)});
+  }
+  return targets;
+}
+
+std::unique_ptr<Device> open_device(int index, const Target& /*target*/) {
+  return std::make_unique<HipDevice>(index);
+}
+
+}  // namespace hiptune

@@ -1,0 +1,22 @@
+// What differs between AMD and NVIDIA once the calls have the same names.
+// amd_compiler.cpp and nvidia_compiler.cpp define these.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "backends/compiler.hpp"
+
+namespace hiptune::vendor {
+
+extern const char* const kCompilerName;
+
+/// Makes the log tell what resources_of() needs, if it needs the log.
+extern const char* const kReportOption;
+
+/// Options that the user's environment adds behind our back.
+std::string hidden_options();
+std::vector<std::string> compile_options(const std::string& architecture);
+Resources resources_of(const std::string& symbol, const std::string& code, const std::string& log);
+
+}  // namespace hiptune::vendor

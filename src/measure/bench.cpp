@@ -1,0 +1,224 @@
+#include "measure/bench.hpp"
+
+#include <algorithm>
+
+#include "measure/statistics.hpp"
+
+namespace hiptune {
+namespace {
+
+/// A loose tolerance on a handful of results can be met, or missed, by luck. More data sets take
+/// the luck out.
+std::size_t data_sets_for(const TestCase& test) {
+  constexpr double kLoose = 1.0 / 32;
+  constexpr std::uint64_t kEnoughResults = 16;
+  std::uint64_t sets = 1;
+  for (const BufferSpec& buffer : test.buffers) {
+    if (is_result(buffer.role) && buffer.tolerance.relative > kLoose) {
+      sets = std::max(sets, (kEnoughResults - 1) / buffer.count + 1);
+    }
+  }
+  return sets;
+}
+
+InputError too_large(const BenchSetup& setup, double bytes, std::string_view qualifier) {
+  constexpr double kGiB = 1 << 30;
+  return InputError(
+      "the sizes {} do not fit the device: with the copies that checking needs they take {:.1f} "
+      "GiB, and {} has {:.1f} GiB{}",
+      setup.cases[0].label, bytes / kGiB, setup.target.name,
+      static_cast<double>(setup.target.memory_bytes) / kGiB, qualifier);
+}
+
+double footprint(const BenchSetup& setup) {
+  auto bytes = static_cast<double>(Stopwatch::footprint(setup.target, setup.method));
+  for (const TestCase& test : setup.cases) {
+    for (const BufferSpec& buffer : test.buffers) {
+      bytes += static_cast<double>(GuardedBuffer::footprint(buffer) * data_sets_for(test));
+    }
+  }
+  return bytes;
+}
+
+std::string at_size(const std::string& complaint, const TestCase& test) {
+  return test.label.empty() ? complaint : fmt::format("{}, at {}", complaint, test.label);
+}
+
+/// In launch timeouts. A library takes seconds to load its kernels, at their first use.
+int allowance_for_first_use(const Candidate& candidate) { return candidate.program.blas ? 30 : 1; }
+
+Measurement wrong(std::string complaint) {
+  return {Status::wrong_result, std::move(complaint), std::nullopt, {}};
+}
+
+}  // namespace
+
+Bench::Bench(Device& device, BenchSetup setup, SpanSink& spans, Announce announce)
+    : device_(device),
+      setup_(std::move(setup)),
+      spans_(spans),
+      announce_(std::move(announce)),
+      toolkit_(device, setup_.target, setup_.toolkit),
+      stopwatch_(toolkit_, setup_.target, setup_.method),
+      testbeds_(setup_.cases.size()) {
+  const double bytes = footprint(setup_);
+  if (bytes > static_cast<double>(setup_.target.memory_bytes)) throw too_large(setup_, bytes, "");
+  try {
+    const ScopedTimer timer(spans_, Activity::verify);
+    for (std::size_t i = 0; i < setup_.cases.size(); ++i) prepare_case(i);
+  } catch (const OutOfDeviceMemory&) {
+    throw too_large(setup_, bytes, ", not all of it free");
+  }
+}
+
+void Bench::prepare_case(std::size_t test_case) {
+  const TestCase& test = setup_.cases[test_case];
+  std::vector<Testbed>& testbeds = testbeds_[test_case];
+  testbeds.clear();
+  while (testbeds.size() < data_sets_for(test))
+    testbeds.emplace_back(toolkit_, test, testbeds.size());
+  if (!setup_.reference) return;
+
+  const LoadedProgram reference(device_, *setup_.reference);
+  std::vector<Magnitudes> pooled(test.buffers.size());
+  for (Testbed& testbed : testbeds) {
+    announce_({std::nullopt, test_case, 2});
+    const std::vector<Magnitudes> own = testbed.learn(testbed.bind(reference, test.reference));
+    for (std::size_t i = 0; i < own.size(); ++i) pooled[i].add(own[i]);
+  }
+  for (Testbed& testbed : testbeds) testbed.set_magnitudes(pooled);
+  if (test_case != 0 || reference_timing_) return;
+
+  announce_({std::nullopt, 0, 2 * setup_.method.iters_inner});
+  const auto batch = stopwatch_.batch(enqueuer(testbeds[0].bind(reference, test.reference)));
+  testbeds[0].restore_inouts();
+  reference_timing_ = summarise({stopwatch_.sample(batch)}, setup_.method.statistic);
+}
+
+double Bench::copy_rate(std::uint64_t bytes) {
+  constexpr std::size_t kSamples = 9;
+  const ScopedTimer timer(spans_, Activity::time);
+  const auto both = device_.allocate(2 * bytes);
+  const Address from = both->address();
+  toolkit_.fill({from, Type::float32, bytes / sizeof(float)}, 0, -1, 1);
+  const auto batch = stopwatch_.batch([&] { device_.copy(from + bytes, from, bytes); });
+  std::vector<double> samples;
+  while (samples.size() < kSamples) {
+    announce_({0, 0, setup_.method.iters_inner});
+    samples.push_back(stopwatch_.sample(batch));
+  }
+  return 2e-6 * static_cast<double>(bytes) / summarise(samples, setup_.method.statistic).time;
+}
+
+Stopwatch::Enqueue Bench::enqueuer(std::vector<Call> calls) const {
+  return [&device = device_, calls = std::move(calls)] {
+    for (const Call& call : calls) device.launch(call);
+  };
+}
+
+Bench::Entrant Bench::enter(const Candidate& candidate, std::size_t index) {
+  const ScopedTimer timer(spans_, Activity::load);
+  announce_({index, 0, allowance_for_first_use(candidate)});
+  return {index, &candidate, LoadedProgram(device_, candidate.program), {}};
+}
+
+std::optional<std::string> Bench::check_case(const Entrant& entrant, std::size_t test_case) {
+  for (Testbed& testbed : testbeds_[test_case]) {
+    announce_({entrant.index, test_case, allowance_for_first_use(*entrant.candidate)});
+    const Workload& workload = *entrant.candidate->workloads[test_case];
+    if (auto complaint = testbed.check(testbed.bind(entrant.program, workload))) return complaint;
+  }
+  return std::nullopt;
+}
+
+std::optional<std::string> Bench::check(const Entrant& entrant) {
+  const ScopedTimer timer(spans_, Activity::verify);
+  for (std::size_t i = 0; i < setup_.cases.size(); ++i) {
+    if (!entrant.candidate->workloads[i]) continue;
+    std::optional<std::string> complaint = check_case(entrant, i);
+    // An earlier configuration's stray write must not cost this one its row.
+    if (complaint && !std::all_of(testbeds_[i].begin(), testbeds_[i].end(),
+                                  [](const Testbed& testbed) { return testbed.intact(); })) {
+      prepare_case(i);
+      complaint = check_case(entrant, i);
+    }
+    if (complaint) return at_size(*complaint, setup_.cases[i]);
+  }
+  return std::nullopt;
+}
+
+Stopwatch::Enqueue Bench::warm_up(const Entrant& entrant, int calls) {
+  Testbed& testbed = testbeds_[0][0];
+  const Stopwatch::Enqueue once =
+      enqueuer(testbed.bind(entrant.program, *entrant.candidate->workloads[0]));
+  for (int call = 0; call < calls; ++call) {
+    announce_({entrant.index, 0, 1});
+    testbed.restore_inouts();
+    once();
+    device_.synchronize();
+  }
+  announce_({entrant.index, 0, setup_.method.iters_inner});
+  return stopwatch_.batch(once);
+}
+
+void Bench::take_sample(Entrant& entrant, const Stopwatch::Enqueue& batch) {
+  announce_({entrant.index, 0, setup_.method.iters_inner});
+  testbeds_[0][0].restore_inouts();
+  entrant.samples.push_back(stopwatch_.sample(batch));
+}
+
+Measurement Bench::measure(const Candidate& candidate, std::optional<double> best_ms) {
+  const TimingMethod& method = setup_.method;
+  Entrant entrant = enter(candidate, 0);
+  if (auto complaint = check(entrant)) return wrong(*complaint);
+
+  const ScopedTimer timer(spans_, Activity::time);
+  const Stopwatch::Enqueue batch = warm_up(entrant, method.warmup);
+  while (method.iters ? std::ssize(entrant.samples) < *method.iters
+                      : wants_another_sample(entrant.samples, best_ms)) {
+    take_sample(entrant, batch);
+  }
+  return {Status::ok, {}, summarise(entrant.samples, method.statistic), {}};
+}
+
+std::vector<Measurement> Bench::race(const std::vector<Candidate>& candidates) {
+  constexpr int kFewestRounds = 7;
+  constexpr int kMostRounds = 201;
+  const double seconds = setup_.target.backend == Backend::cpu ? 0 : 1;
+  const TimingMethod& method = setup_.method;
+
+  std::vector<Measurement> results(candidates.size());
+  std::vector<Entrant> entrants;
+  for (std::size_t i = 0; i < candidates.size(); ++i) {
+    Entrant entrant = enter(candidates[i], i);
+    if (auto complaint = check(entrant)) {
+      results[i] = wrong(*complaint);
+    } else {
+      entrants.push_back(std::move(entrant));
+    }
+  }
+  const Clock::time_point start = Clock::now();
+  for (int round = 0; method.iters ? round < *method.iters
+                                   : round < kFewestRounds ||
+                                         (round < kMostRounds && seconds_since(start) < seconds);
+       ++round) {
+    const ScopedTimer timer(spans_, Activity::time);
+    // The order turns, so that no one always follows the same rival.
+    for (std::size_t turn = 0; turn < entrants.size(); ++turn) {
+      const std::size_t place = round % 2 == 0 ? turn : entrants.size() - 1 - turn;
+      Entrant& entrant = entrants[(place + round / 2) % entrants.size()];
+      // A warm cache must be warm with this one's accesses, not the last rival's.
+      const int calls = round == 0 ? method.warmup : method.cache == Cache::warm ? 1 : 0;
+      take_sample(entrant, warm_up(entrant, calls));
+    }
+  }
+  for (const Entrant& entrant : entrants) {
+    const std::optional<std::string> complaint = check(entrant);
+    results[entrant.index] =
+        complaint ? wrong(*complaint)
+                  : Measurement{Status::ok, {}, summarise(entrant.samples, method.statistic), {}};
+  }
+  return results;
+}
+
+}  // namespace hiptune

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "results/timing_method.hpp"
+#include "results/trial.hpp"
+
+namespace hiptune {
+
+/// `samples` must not be empty.
+Timing summarise(std::vector<double> samples, Statistic statistic);
+
+/// Whether the default method takes another sample, given the best time of the run so far.
+bool wants_another_sample(const std::vector<double>& samples, std::optional<double> best_ms);
+
+/// Whether two times differ by less than their samples can show.
+bool is_tie(const Timing& a, const Timing& b);
+
+}  // namespace hiptune

@@ -1,0 +1,75 @@
+#include "measure/stopwatch.hpp"
+
+#include "support/clock.hpp"
+
+namespace hiptune {
+namespace {
+
+/// Holds the device's queue for a scope, so that the host's time to fill it is not measured.
+class Gate {
+ public:
+  Gate(Toolkit& toolkit, HostFlag* flag) : flag_(flag) {
+    if (flag_ == nullptr) return;
+    flag_->set(0);
+    toolkit.gate(*flag_);
+  }
+  Gate(const Gate&) = delete;
+  Gate& operator=(const Gate&) = delete;
+  ~Gate() {
+    if (flag_ != nullptr) flag_->set(1);
+  }
+
+ private:
+  HostFlag* flag_;
+};
+
+}  // namespace
+
+std::uint64_t Stopwatch::footprint(const Target& target, const TimingMethod& method) {
+  // Twice the cache, since its replacement is not strictly by age.
+  return method.cache == Cache::cold ? 2 * target.last_level_cache_bytes : 0;
+}
+
+Stopwatch::Stopwatch(Toolkit& toolkit, const Target& target, const TimingMethod& method)
+    : toolkit_(toolkit),
+      method_(method),
+      flush_bytes_(footprint(target, method)),
+      gate_flag_(toolkit.device().allocate_flag()) {
+  if (flush_bytes_ == 0) return;
+  flush_zeros_ = toolkit.device().allocate(flush_bytes_);
+  toolkit.device().set(flush_zeros_->address(), 0, flush_bytes_);
+}
+
+Stopwatch::Enqueue Stopwatch::batch(const Enqueue& once) const {
+  const Enqueue all = [once, count = method_.iters_inner] {
+    for (int i = 0; i < count; ++i) once();
+  };
+  if (method_.timer != Timer::graph) return all;
+  Enqueue replay = toolkit_.device().capture(all);
+  // The first replay uploads the graph.
+  replay();
+  toolkit_.device().synchronize();
+  return replay;
+}
+
+double Stopwatch::sample(const Enqueue& batch) {
+  Device& device = toolkit_.device();
+  if (flush_zeros_) toolkit_.flush_cache(flush_zeros_->address(), flush_bytes_);
+  if (method_.timer == Timer::host) {
+    device.synchronize();
+    const Clock::time_point start = Clock::now();
+    batch();
+    device.synchronize();
+    return milliseconds_since(start) / method_.iters_inner;
+  }
+  {
+    const Gate gate(toolkit_, gate_flag_.get());
+    device.mark(Mark::start);
+    batch();
+    device.mark(Mark::stop);
+  }
+  device.synchronize();
+  return device.elapsed_ms() / method_.iters_inner;
+}
+
+}  // namespace hiptune

@@ -1,0 +1,134 @@
+#include "measure/testbed.hpp"
+
+#include <algorithm>
+
+namespace hiptune {
+namespace {
+
+constexpr std::uint64_t kSeedsPerTestbed = 4096;
+
+}  // namespace
+
+Testbed::Testbed(Toolkit& toolkit, const TestCase& test, std::uint64_t seed) : toolkit_(&toolkit) {
+  for (const BufferSpec& spec : test.buffers) {
+    buffers_.emplace_back(toolkit, spec, (seed + 1) * kSeedsPerTestbed + buffers_.size());
+  }
+  checksum_ = checksum();
+}
+
+void Testbed::provide_workspaces(const std::vector<BufferSpec>& specs) {
+  if (std::equal(specs.begin(), specs.end(), workspaces_.begin(), workspaces_.end(),
+                 [](const BufferSpec& a, const GuardedBuffer& b) {
+                   return a.name == b.spec().name && a.count == b.spec().count;
+                 })) {
+    return;
+  }
+  workspaces_.clear();
+  for (const BufferSpec& spec : specs)
+    workspaces_.emplace_back(*toolkit_, spec, workspaces_.size());
+}
+
+std::vector<GuardedBuffer*> Testbed::all_buffers() {
+  std::vector<GuardedBuffer*> all;
+  for (auto* list : {&buffers_, &workspaces_}) {
+    for (GuardedBuffer& buffer : *list) all.push_back(&buffer);
+  }
+  return all;
+}
+
+std::vector<Call> Testbed::bind(const LoadedProgram& program, const Workload& workload) {
+  provide_workspaces(workload.workspaces);
+  const std::vector<GuardedBuffer*> buffers = all_buffers();
+  std::vector<Call> calls;
+  for (const LaunchSpec& launch : workload.launches) {
+    // An empty grid is nothing to do, as for a remainder that happens to be zero.
+    if (std::count(launch.grid.begin(), launch.grid.end(), 0) > 0) continue;
+    const std::string& symbol = program.names.kernel(launch.kernel).symbol;
+    Call& call = calls.emplace_back(Call{program.module->function(symbol, launch.shared_bytes),
+                                         launch.grid,
+                                         launch.block,
+                                         launch.shared_bytes,
+                                         {}});
+    for (const ArgumentSpec& argument : launch.arguments) {
+      const auto buffer = std::find_if(buffers.begin(), buffers.end(), [&](auto* candidate) {
+        return candidate->spec().name == argument.buffer;
+      });
+      call.arguments.push_back(buffer == buffers.end() ? argument.bytes
+                                                       : bytes_of_object((*buffer)->data()));
+    }
+  }
+  return calls;
+}
+
+void Testbed::restore_inouts() {
+  for (GuardedBuffer& buffer : buffers_) {
+    if (buffer.spec().role == Role::inout) buffer.reset();
+  }
+}
+
+std::optional<std::string> Testbed::check(const std::vector<Call>& calls) {
+  Device& device = toolkit_->device();
+  const std::vector<GuardedBuffer*> buffers = all_buffers();
+  for (GuardedBuffer* buffer : buffers) buffer->reset();
+  for (const Call& call : calls) device.launch(call);
+  if (buffers.empty()) {
+    device.synchronize();
+    return std::nullopt;
+  }
+
+  std::vector<Findings> findings(buffers.size());
+  const std::size_t bytes = findings.size() * sizeof(Findings);
+  if (bytes > findings_capacity_) {
+    findings_ = device.allocate(bytes);
+    findings_capacity_ = bytes;
+  }
+  device.set(findings_->address(), 0xff, bytes);
+  for (std::size_t i = 0; i < buffers.size(); ++i) {
+    buffers[i]->inspect(findings_->address() + i * sizeof(Findings));
+  }
+  device.download(findings.data(), findings_->address(), bytes);
+  for (std::size_t i = 0; i < buffers.size(); ++i) {
+    if (auto complaint = buffers[i]->explain(findings[i])) return complaint;
+  }
+  return std::nullopt;
+}
+
+std::vector<Magnitudes> Testbed::learn(const std::vector<Call>& reference) {
+  const auto run = [&] {
+    if (const auto complaint = check(reference)) throw Error("{}", *complaint);
+  };
+  run();
+  bool poison_changed = false;
+  for (GuardedBuffer& buffer : buffers_) {
+    if (buffer.spec().role != Role::output || !is_integer(buffer.spec().type)) continue;
+    buffer.poison_against_content();
+    poison_changed = true;
+  }
+  // What the reference leaves unwritten must be expected to hold the new poison.
+  if (poison_changed) run();
+
+  std::vector<Magnitudes> magnitudes(buffers_.size());
+  double numbers = 0;
+  for (std::size_t i = 0; i < buffers_.size(); ++i) {
+    if (!is_result(buffers_[i].spec().role)) continue;
+    magnitudes[i] = buffers_[i].keep_as_expected();
+    numbers += magnitudes[i].finite;
+  }
+  if (numbers == 0) throw Error("it writes no finite number, so any kernel would match it");
+  checksum_ = checksum();
+  return magnitudes;
+}
+
+void Testbed::set_magnitudes(const std::vector<Magnitudes>& magnitudes) {
+  for (std::size_t i = 0; i < buffers_.size(); ++i) {
+    buffers_[i].set_typical_magnitude(magnitudes[i].typical());
+  }
+}
+
+std::uint64_t Testbed::checksum() const {
+  std::uint64_t sum = 0;
+  for (const GuardedBuffer& buffer : buffers_) sum += buffer.checksum();
+  return sum;
+}
+
+}  // namespace hiptune

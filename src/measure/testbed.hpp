@@ -1,0 +1,56 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "measure/guarded_buffer.hpp"
+
+namespace hiptune {
+
+/// A program on the device.
+struct LoadedProgram {
+  LoadedProgram(Device& device, const Program& program)
+      : names{{}, program.kernels},
+        module(program.blas ? device.load_blas(*program.blas) : device.load(program.code)) {}
+
+  Program names;
+  std::unique_ptr<Module> module;
+};
+
+/// One set of data at one size, on which any configuration can be run and checked.
+class Testbed {
+ public:
+  Testbed(Toolkit& toolkit, const TestCase& test, std::uint64_t seed);
+
+  const std::vector<GuardedBuffer>& buffers() const { return buffers_; }
+
+  /// The calls are good until the next bind(), which may replace the workspaces.
+  std::vector<Call> bind(const LoadedProgram& program, const Workload& workload);
+  /// Restores what a kernel both reads and writes.
+  void restore_inouts();
+
+  /// Runs the calls on fresh buffers, and says what they did wrong.
+  std::optional<std::string> check(const std::vector<Call>& calls);
+
+  /// Runs the reference and keeps its results. Returns each buffer's magnitudes.
+  /// Throws Error where the reference itself misbehaves.
+  std::vector<Magnitudes> learn(const std::vector<Call>& reference);
+  void set_magnitudes(const std::vector<Magnitudes>& magnitudes);
+
+  /// False once a stray write has hit the copies that checks rely on.
+  bool intact() const { return checksum() == checksum_; }
+
+ private:
+  std::uint64_t checksum() const;
+  void provide_workspaces(const std::vector<BufferSpec>& specs);
+  std::vector<GuardedBuffer*> all_buffers();
+
+  Toolkit* toolkit_;
+  std::vector<GuardedBuffer> buffers_;
+  std::vector<GuardedBuffer> workspaces_;
+  std::unique_ptr<Allocation> findings_;
+  std::size_t findings_capacity_ = 0;
+  std::uint64_t checksum_ = 0;
+};
+
+}  // namespace hiptune
