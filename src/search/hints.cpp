@@ -1,0 +1,112 @@
+#include "search/hints.hpp"
+
+#include <Eigen/Cholesky>
+#include <algorithm>
+#include <cmath>
+
+#include "search/scores.hpp"
+
+namespace hiptune {
+namespace {
+
+constexpr std::size_t kFavouritesPerRun = 64;
+constexpr std::size_t kBestSamples = 100;
+constexpr std::size_t kOtherSamples = 150;
+
+/// The value's place or, for a number that this space lacks, that of the nearest.
+std::optional<std::uint16_t> place_of(const Value& value, const Value::List& values) {
+  const auto gap = [&](const Value& other) {
+    if (value.is_number() && other.is_number()) return std::abs(value.number() - other.number());
+    return value == other ? 0 : HUGE_VAL;
+  };
+  const auto nearest = std::ranges::min_element(values, {}, gap);
+  return gap(*nearest) == HUGE_VAL ? std::nullopt
+                                   : std::optional<std::uint16_t>(nearest - values.begin());
+}
+
+/// Each configuration once, with its best score, best first.
+std::vector<std::pair<float, Config>> ranked_in(const Recording& recording,
+                                                const std::vector<Parameter>& parameters) {
+  const Assignment& first = recording.trials.front().parameters;
+  std::vector<std::size_t> columns;
+  for (const Parameter& parameter : parameters) {
+    columns.push_back(std::ranges::find(first, parameter.name, &Assignment::value_type::first) -
+                      first.begin());
+    if (columns.back() == first.size()) {
+      throw InputError("{}: it has no parameter {}, so it is of another problem", recording.file,
+                       parameter.name);
+    }
+  }
+  std::map<Config, std::optional<double>> best;
+  for (const Trial& trial : recording.trials) {
+    Config config;
+    for (std::size_t p = 0; p < parameters.size(); ++p) {
+      if (auto place = place_of(trial.parameters[columns[p]].second, parameters[p].values))
+        config.push_back(*place);
+    }
+    if (config.size() < parameters.size()) continue;
+    std::optional<double>& time = best[config];
+    if (trial.timing && trial.timing->time < time.value_or(HUGE_VAL)) time = trial.timing->time;
+  }
+  std::vector<std::optional<double>> times;
+  times.reserve(best.size());
+  for (const auto& entry : best) times.push_back(entry.second);
+  const std::vector<float> scores = scores_of(times);
+  std::vector<std::pair<float, Config>> ranked;
+  ranked.reserve(best.size());
+  for (const auto& entry : best) ranked.emplace_back(scores[ranked.size()], entry.first);
+  std::sort(ranked.begin(), ranked.end());
+  return ranked;
+}
+
+}  // namespace
+
+Hints::Hints(const std::vector<Recording>& recordings, const std::vector<Parameter>& parameters,
+             const Features& features) {
+  std::multimap<std::size_t, Config> by_rank;
+  for (const Recording& recording : recordings) {
+    const std::vector<std::pair<float, Config>> ranked = ranked_in(recording, parameters);
+    if (ranked.empty()) continue;
+    runs_.push_back(learn(ranked, features));
+    for (std::size_t rank = 0; rank < std::min(ranked.size(), kFavouritesPerRun); ++rank) {
+      by_rank.emplace(rank, ranked[rank].second);
+    }
+  }
+  for (auto& entry : by_rank) favourites_.push_back(std::move(entry.second));
+}
+
+Hints::Run Hints::learn(const std::vector<std::pair<float, Config>>& ranked,
+                        const Features& features) {
+  Run run{{}, Covariance(features.expected_log_weights()), {}, {}};
+  std::vector<Config> configs;
+  std::vector<double> scores;
+  for (std::size_t rank = 0; rank < ranked.size(); ++rank) {
+    run.scores.emplace(ranked[rank].second, ranked[rank].first);
+    if (rank >= kBestSamples && rank % (ranked.size() / kOtherSamples + 1) != 0) continue;
+    configs.push_back(ranked[rank].second);
+    scores.push_back(ranked[rank].first);
+  }
+  run.samples = {features.of(configs), Eigen::ArrayXf::Zero(std::ssize(configs))};
+  const Eigen::Map<Eigen::VectorXd> observed(scores.data(), std::ssize(scores));
+  run.covariance.fit(run.samples, observed);
+  Eigen::MatrixXf matrix = run.covariance.between(run.samples, run.samples);
+  matrix.diagonal().array() += run.covariance.noise();
+  run.coefficients = matrix.llt().solve(observed.cast<float>());
+  return run;
+}
+
+Eigen::ArrayXf Hints::of(const std::vector<Config>& configs, const FeatureRows& rows) const {
+  const Points plain{rows, Eigen::ArrayXf::Zero(rows.rows())};
+  Eigen::ArrayXf mean = plain.hints;
+  for (const Run& run : runs_) {
+    Eigen::ArrayXf own = run.covariance.between(plain, run.samples) * run.coefficients;
+    for (Eigen::Index i = 0; i < own.size(); ++i) {
+      if (const auto found = run.scores.find(configs[i]); found != run.scores.end())
+        own[i] = found->second;
+    }
+    mean += own / static_cast<float>(runs_.size());
+  }
+  return mean;
+}
+
+}  // namespace hiptune

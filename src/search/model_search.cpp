@@ -1,0 +1,270 @@
+#include "search/model_search.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <numbers>
+
+#include "search/hints.hpp"
+#include "search/posterior.hpp"
+#include "search/scores.hpp"
+#include "search/unseen.hpp"
+
+namespace hiptune {
+namespace {
+
+constexpr std::size_t kFirstPicks = 10;
+constexpr std::size_t kFewestAnswers = 5;
+constexpr std::size_t kRandomCandidates = 3000;
+constexpr std::size_t kLeaders = 3;
+constexpr std::size_t kPicksPerLocalPick = 3;
+constexpr double kRefitGrowth = 1.3;
+/// Bounds on the model's samples keep a pick's cost the same however long the search.
+constexpr std::size_t kBestSamples = 160;
+constexpr std::size_t kOtherSamples = 96;
+constexpr std::size_t kMostOpenSamples = 128;
+constexpr std::size_t kMostPicksBetweenRebuilds = 64;
+constexpr std::size_t kMostNeighboursAlong = 32;
+constexpr double kWorthwhileGain = 0.005;
+constexpr std::size_t kLeastPatience = 300;
+
+float expected_improvement(float gain, float deviation) {
+  const float z = gain / deviation;
+  const float density =
+      std::exp(-z * z / 2) * std::numbers::inv_sqrtpi_v<float> / std::numbers::sqrt2_v<float>;
+  return gain * std::erfc(-z / std::numbers::sqrt2_v<float>) / 2 + deviation * density;
+}
+
+int differences(const Config& a, const Config& b) {
+  return std::inner_product(a.begin(), a.end(), b.begin(), 0, std::plus(), std::not_equal_to());
+}
+
+class ModelSearch : public Strategy {
+ public:
+  ModelSearch(const Space& space, const SearchOptions& options)
+      : space_(space),
+        unseen_(space),
+        random_(options.seed),
+        features_(space.parameters()),
+        hints_(options.priors, space.parameters(), features_),
+        covariance_(features_.expected_log_weights()) {}
+
+  std::vector<Config> ask(std::size_t count) override {
+    std::vector<Config> batch;
+    while (batch.size() < count) {
+      const bool informed =
+          unseen_.seen() >= kFirstPicks && told_.size() >= kFewestAnswers && !leaders_.empty();
+      std::optional<Config> config = informed ? modelled_pick() : first_pick();
+      if (!config) break;
+      unseen_.remove(*config);
+      open_.push_back(*config);
+      batch.push_back(std::move(*config));
+    }
+    return batch;
+  }
+
+  void tell(const Config& config, std::optional<double> milliseconds) override {
+    if (unseen_.remove(config)) posterior_.reset();
+    std::erase(open_, config);
+    places_[config] = told_.size();
+    told_.push_back(config);
+    times_.push_back(milliseconds);
+    if (!milliseconds) return;
+    if (*milliseconds < (1 - kWorthwhileGain) * time_at_last_gain_) {
+      time_at_last_gain_ = *milliseconds;
+      count_at_last_gain_ = told_.size();
+    }
+    leaders_.emplace(*milliseconds, config);
+    if (leaders_.size() > kLeaders) leaders_.erase(std::prev(leaders_.end()));
+  }
+
+  bool converged() const override {
+    return !leaders_.empty() &&
+           told_.size() >= count_at_last_gain_ + std::max(kLeastPatience, count_at_last_gain_);
+  }
+
+ private:
+  /// Half of them, where there are hints, are unlike favourites of the earlier runs.
+  std::optional<Config> first_pick() {
+    if (unseen_.seen() % 2 == 0) {
+      for (const Config& config : hints_.favourites()) {
+        const auto near = [&](const Config& other) { return differences(config, other) < 2; };
+        if (space_.contains(config) && std::ranges::none_of(told_, near) &&
+            std::ranges::none_of(open_, near)) {
+          return config;
+        }
+      }
+    }
+    return unseen_.any(random_);
+  }
+
+  std::optional<Config> modelled_pick() {
+    const std::vector<float> scores = scores_of(times_);
+    const bool refit =
+        static_cast<double>(told_.size()) >= kRefitGrowth * static_cast<double>(count_at_fit_);
+    if (refit || !posterior_ || picks_since_rebuild_ >= kMostPicksBetweenRebuilds)
+      rebuild(scores, refit);
+    for (const auto& leader : leaders_) {
+      if (explored_.insert(leader.second).second) add_candidates(neighbours_of(leader.second));
+    }
+    std::vector<std::optional<float>> known;
+    known.reserve(samples_.size());
+    for (const Config& sample : samples_) {
+      const auto place = places_.find(sample);
+      known.push_back(place == places_.end() ? std::nullopt : std::optional(scores[place->second]));
+    }
+    const Posterior::Belief belief = posterior_->belief(known);
+    // A rugged space has steps that no model foresees, so some picks try the best one's neighbours.
+    const bool local = unseen_.seen() % kPicksPerLocalPick == 0;
+    std::optional<Eigen::Index> choice = most_promising(belief, local);
+    if (!choice) choice = most_promising(belief, false);
+    if (!choice) {
+      posterior_.reset();
+      return unseen_.any(random_);
+    }
+    ++picks_since_rebuild_;
+    posterior_->sample(*choice);
+    taken_[*choice] = true;
+    return samples_.emplace_back(candidates_[*choice]);
+  }
+
+  std::optional<Eigen::Index> most_promising(const Posterior::Belief& belief, bool local) const {
+    std::optional<Eigen::Index> choice;
+    float most = -HUGE_VALF;
+    for (Eigen::Index i = 0; i < belief.mean.size(); ++i) {
+      if (taken_[i] || (local && differences(candidates_[i], leaders_.begin()->second) > 1))
+        continue;
+      const float promise = expected_improvement(belief.best - belief.mean[i], belief.deviation[i]);
+      if (promise <= most) continue;
+      most = promise;
+      choice = i;
+    }
+    return choice;
+  }
+
+  Points points_of(const std::vector<Config>& configs) const {
+    FeatureRows rows = features_.of(configs);
+    Eigen::ArrayXf hints = hints_.of(configs, rows);
+    return {std::move(rows), std::move(hints)};
+  }
+
+  /// The best, and of the others a few at random.
+  std::vector<std::size_t> choose_samples(const std::vector<float>& scores) {
+    std::vector<std::size_t> order(scores.size());
+    std::iota(order.begin(), order.end(), 0);
+    if (order.size() <= kBestSamples + kOtherSamples) return order;
+    std::ranges::stable_sort(order, {}, [&](std::size_t i) { return scores[i]; });
+    for (std::size_t i = kBestSamples; i < kBestSamples + kOtherSamples; ++i) {
+      std::swap(order[i], order[i + random_below(random_, order.size() - i)]);
+    }
+    order.resize(kBestSamples + kOtherSamples);
+    return order;
+  }
+
+  void rebuild(const std::vector<float>& scores, bool refit) {
+    const std::vector<std::size_t> chosen = choose_samples(scores);
+    samples_.clear();
+    Eigen::VectorXd observed(chosen.size());
+    for (const std::size_t i : chosen) {
+      observed[std::ssize(samples_)] = scores[i];
+      samples_.push_back(told_[i]);
+    }
+    if (refit) {
+      covariance_.fit(points_of(samples_), observed);
+      count_at_fit_ = told_.size();
+    }
+    samples_.insert(samples_.end(),
+                    open_.end() - std::min<std::ptrdiff_t>(std::ssize(open_), kMostOpenSamples),
+                    open_.end());
+    posterior_.emplace(covariance_, points_of(samples_));
+    picks_since_rebuild_ = 0;
+    candidates_.clear();
+    taken_.clear();
+    pooled_.clear();
+    explored_.clear();
+    add_candidates(fresh_candidates());
+  }
+
+  /// Some from anywhere, and as many again that cross a leader with one from anywhere.
+  std::vector<Config> fresh_candidates() {
+    std::vector<Config> configs;
+    std::ranges::copy_if(hints_.favourites(), std::back_inserter(configs),
+                         [&](const Config& config) { return space_.contains(config); });
+    if (space_.listed() && space_.size() <= 1.5 * kRandomCandidates) {
+      for (auto config = space_.after({}); config; config = space_.after(config))
+        configs.push_back(*config);
+      return configs;
+    }
+    for (std::size_t draw = 0; draw < kRandomCandidates; ++draw) {
+      std::optional<Config> config = space_.sample(random_);
+      if (!config) break;
+      configs.push_back(*config);
+      const Config& leader =
+          std::next(leaders_.begin(), static_cast<long>(draw % leaders_.size()))->second;
+      for (std::size_t p = 0; p < leader.size(); ++p) {
+        if (random_below(random_, 3) != 0) (*config)[p] = leader[p];
+      }
+      if (space_.contains(*config)) configs.push_back(std::move(*config));
+    }
+    return configs;
+  }
+
+  std::vector<Config> neighbours_of(const Config& centre) {
+    std::vector<Config> neighbours;
+    for (std::size_t p = 0; p < centre.size(); ++p) {
+      const std::size_t values = space_.parameters()[p].values.size();
+      const std::size_t span = std::min(values, kMostNeighboursAlong);
+      const std::size_t first =
+          std::min(centre[p] - std::min<std::size_t>(centre[p], span / 2), values - span);
+      for (std::size_t value = first; value < first + span; ++value) {
+        Config config = centre;
+        config[p] = value;
+        if (space_.contains(config)) neighbours.push_back(std::move(config));
+      }
+    }
+    return neighbours;
+  }
+
+  void add_candidates(std::vector<Config> configs) {
+    std::erase_if(configs, [&](const Config& config) {
+      return !unseen_.contains(config) || !pooled_.insert(config).second;
+    });
+    posterior_->add_candidates(points_of(configs));
+    candidates_.insert(candidates_.end(), configs.begin(), configs.end());
+    taken_.resize(candidates_.size());
+  }
+
+  const Space& space_;
+  Unseen unseen_;
+  Random random_;
+  Features features_;
+  Hints hints_;
+  Covariance covariance_;
+
+  // What has been asked and told.
+  std::vector<Config> open_;
+  std::vector<Config> told_;
+  std::vector<std::optional<double>> times_;
+  std::map<Config, std::size_t> places_;
+  std::multimap<double, Config> leaders_;
+  double time_at_last_gain_ = HUGE_VAL;
+  std::size_t count_at_last_gain_ = 0;
+  std::size_t count_at_fit_ = 0;
+
+  // The model since its last rebuild.
+  std::optional<Posterior> posterior_;
+  std::vector<Config> samples_;
+  std::vector<Config> candidates_;
+  std::vector<bool> taken_;
+  std::set<Config> pooled_;
+  std::set<Config> explored_;
+  std::size_t picks_since_rebuild_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Strategy> make_model_search(const Space& space, const SearchOptions& options) {
+  return std::make_unique<ModelSearch>(space, options);
+}
+
+}  // namespace hiptune

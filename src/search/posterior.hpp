@@ -1,0 +1,41 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "search/covariance.hpp"
+
+namespace hiptune {
+
+/// A Gaussian process's belief about a pool of candidates. One more sample costs only samples x
+/// candidates, since the Cholesky factor and the candidates' projections each grow by a row.
+class Posterior {
+ public:
+  struct Belief {
+    Eigen::ArrayXf mean;
+    Eigen::ArrayXf deviation;
+    /// The best score of a sample, counting those that are only believed.
+    float best = 0;
+  };
+
+  Posterior(Covariance covariance, Points samples);
+
+  void add_candidates(const Points& points);
+  /// A candidate becomes the last sample.
+  void sample(Eigen::Index candidate);
+
+  /// One score a sample. A sample with none is believed to have the score predicted for it, which
+  /// keeps the next choices away from those still being measured.
+  Belief belief(const std::vector<std::optional<float>>& scores) const;
+
+ private:
+  Covariance covariance_;
+  Points samples_;
+  Points candidates_;
+  Eigen::MatrixXf factor_;
+  /// One column a sample: the inverse factor times the covariance with each candidate.
+  std::vector<Eigen::VectorXf> projections_;
+  Eigen::ArrayXf variances_;
+};
+
+}  // namespace hiptune

@@ -1,0 +1,62 @@
+#include "search/strategy.hpp"
+
+#include "search/model_search.hpp"
+#include "search/unseen.hpp"
+
+namespace hiptune {
+namespace {
+
+constexpr double kSmallSpace = 500;
+constexpr double kDefaultSeconds = 30;
+
+/// Takes no notice of the times.
+class BlindSearch : public Strategy {
+ public:
+  BlindSearch(const Space& space, std::optional<Random> random) : unseen_(space), random_(random) {}
+
+  std::vector<Config> ask(std::size_t count) override {
+    std::vector<Config> batch;
+    while (batch.size() < count) {
+      std::optional<Config> config = random_ ? unseen_.any(*random_) : unseen_.first();
+      if (!config) break;
+      unseen_.remove(*config);
+      batch.push_back(std::move(*config));
+    }
+    return batch;
+  }
+
+  void tell(const Config& config, std::optional<double> /*milliseconds*/) override {
+    unseen_.remove(config);
+  }
+
+ private:
+  Unseen unseen_;
+  std::optional<Random> random_;
+};
+
+}  // namespace
+
+SearchPlan plan_search(const SearchOptions& options, const Space& space) {
+  SearchPlan plan{options.strategy, options.budget, options.time_limit_s, false, space.size()};
+  if (!plan.budget && !plan.time_limit_s && plan.strategy != StrategyKind::exhaustive &&
+      space.size() > kSmallSpace) {
+    plan.time_limit_s = kDefaultSeconds;
+    plan.stops_when_converged = true;
+  }
+  if (plan.budget) plan.most_trials = std::min(space.size(), static_cast<double>(*plan.budget));
+  if (plan.strategy == StrategyKind::automatic) {
+    const bool covered = !plan.time_limit_s && plan.most_trials == space.size();
+    plan.strategy = covered ? StrategyKind::exhaustive : StrategyKind::model;
+  }
+  return plan;
+}
+
+std::unique_ptr<Strategy> make_strategy(StrategyKind kind, const Space& space,
+                                        const SearchOptions& options) {
+  if (kind == StrategyKind::exhaustive) return std::make_unique<BlindSearch>(space, std::nullopt);
+  if (kind == StrategyKind::random)
+    return std::make_unique<BlindSearch>(space, Random(options.seed));
+  return make_model_search(space, options);
+}
+
+}  // namespace hiptune
