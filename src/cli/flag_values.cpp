@@ -1,0 +1,56 @@
+#include "cli/flag_values.hpp"
+
+#include <cmath>
+
+#include "problem/expression.hpp"
+#include "problem/value_json.hpp"
+#include "support/error.hpp"
+#include "support/text.hpp"
+
+namespace hiptune {
+
+std::int64_t whole_number(const std::string& text, const std::string& flag, std::int64_t least,
+                          std::int64_t most) {
+  const Expression expression(text, flag);
+  if (!expression.names().empty()) expression.fail("expected a whole number");
+  const std::int64_t number = expression.integer({}, least);
+  if (number > most) expression.fail(fmt::format("the most is {}", most));
+  return number;
+}
+
+double seconds(const std::string& text, const std::string& flag) {
+  const Expression expression(text, flag);
+  const double number = expression.names().empty() ? expression.number({}) : 0;
+  if (number <= 0) expression.fail("expected a positive number of seconds");
+  return number;
+}
+
+Value scalar(const std::string& text, const std::string& flag) {
+  const Value parts = value_list(text, flag);
+  for (const Value& part : parts.list()) {
+    if (!part.is_number() || parts.list().size() > 2) {
+      throw InputError("{}: expected a number, got '{}'", flag, one_line(text));
+    }
+  }
+  return parts.list().size() == 1 ? parts.list()[0] : parts;
+}
+
+Value value_list(const std::string& text, const std::string& flag) {
+  Value::List values;
+  for (const std::string_view item : split(text, ',')) {
+    if (trimmed(item).empty())
+      throw InputError("{}: '{}' has an empty value", flag, one_line(text));
+    values.push_back(value_from_text(item));
+  }
+  return values;
+}
+
+std::pair<std::string, std::string> named(const std::string& text, const std::string& flag) {
+  const std::size_t equals = text.find('=');
+  if (equals == std::string::npos) {
+    throw InputError("{}: expected NAME=VALUE, got '{}'", flag, one_line(text));
+  }
+  return {std::string(trimmed(text.substr(0, equals))), text.substr(equals + 1)};
+}
+
+}  // namespace hiptune

@@ -1,0 +1,54 @@
+#include "engine/channel.hpp"
+
+#include <sys/socket.h>
+
+#include <array>
+#include <cerrno>
+#include <cstring>
+
+namespace hiptune {
+namespace {
+
+using Length = std::uint64_t;
+
+}  // namespace
+
+void Channel::send(const Message& message) {
+  const std::string bytes = encode(message);
+  const Length length = bytes.size();
+  outbox_.append(reinterpret_cast<const char*>(&length), sizeof(length)).append(bytes);
+  flush();
+}
+
+void Channel::flush() {
+  while (!outbox_.empty()) {
+    const ssize_t count = ::send(socket_.get(), outbox_.data(), outbox_.size(), MSG_NOSIGNAL);
+    if (count < 0 && errno == EINTR) continue;
+    if (count < 0 && errno == EAGAIN) return;
+    // Where the other side is gone, receive() finds that out after its last words.
+    outbox_.erase(0, count < 0 ? outbox_.size() : count);
+  }
+}
+
+std::optional<Message> Channel::receive() {
+  std::array<char, 1 << 16> chunk;
+  while (!closed_) {
+    Length length = 0;
+    if (inbox_.size() >= sizeof(length)) {
+      std::memcpy(&length, inbox_.data(), sizeof(length));
+      if (inbox_.size() - sizeof(length) >= length) {
+        Message message = decode(std::string_view(inbox_).substr(sizeof(length), length));
+        inbox_.erase(0, sizeof(length) + length);
+        return message;
+      }
+    }
+    const ssize_t count = ::recv(socket_.get(), chunk.data(), chunk.size(), 0);
+    if (count < 0 && errno == EINTR) continue;
+    if (count < 0 && errno == EAGAIN) break;
+    closed_ = count <= 0;
+    if (!closed_) inbox_.append(chunk.data(), count);
+  }
+  return std::nullopt;
+}
+
+}  // namespace hiptune

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <deque>
+#include <map>
+#include <memory>
+#include <vector>
+
+#include "engine/options.hpp"
+#include "engine/timeout.hpp"
+#include "engine/worker.hpp"
+
+namespace hiptune {
+
+struct Compiled {
+  /// `ok`, `compile_failed` or `timed_out`.
+  Status status = Status::ok;
+  /// The compiler's first error, or what became of the compiler.
+  std::string message;
+  CompileResult result;
+};
+
+/// Compiles in several processes, since hiprtc holds one lock for the whole compile.
+class CompilePool {
+ public:
+  using Ticket = std::size_t;
+
+  /// Throws Error where the backend's compiler does not start.
+  CompilePool(Backend backend, const CompileOptions& options, Workplace& workplace);
+
+  /// The compiler, its version and its options.
+  const std::string& identity() const { return identity_; }
+  std::size_t size() const { return slots_.size(); }
+  /// How many more requests would start at once.
+  std::size_t vacancies() const;
+
+  Ticket submit(CompileRequest request);
+  /// Takes in what the workers have said.
+  void update();
+  std::optional<Compiled> take(Ticket ticket);
+  /// Ends the workers and forgets their jobs. Later requests start new workers.
+  void clear();
+
+  std::vector<Worker*> workers() const;
+
+ private:
+  struct Job {
+    Ticket ticket;
+    CompileRequest request;
+    int attempts = 0;
+  };
+  struct Slot {
+    std::optional<int> track;
+    std::unique_ptr<Worker> worker;
+    std::optional<Job> job;
+  };
+
+  void start(Slot& slot);
+  void dispatch();
+  void handle(Slot& slot, Body body);
+  void handle(Slot& slot, const Loss& loss);
+
+  WorkerSpec spec_;
+  Workplace& workplace_;
+  Timeout timeout_;
+  std::vector<Slot> slots_;
+  std::string identity_;
+  std::deque<Job> queue_;
+  std::map<Ticket, Compiled> done_;
+  Ticket next_ticket_ = 0;
+};
+
+}  // namespace hiptune

@@ -1,0 +1,57 @@
+#include "engine/fingerprint.hpp"
+
+#include <fmt/format.h>
+
+#include "results/trial_json.hpp"
+#include "support/hash.hpp"
+
+namespace hiptune {
+namespace {
+
+std::string text_of(const std::vector<Launch>& launches) {
+  Json json = Json::array();
+  for (const Launch& launch : launches) {
+    json.push_back({launch.kernel, launch.arguments, launch.shared_bytes.text(),
+                    launch.when ? launch.when->text() : "", launch.block.size()});
+    for (const auto* dimensions : {&launch.block, &launch.grid}) {
+      for (const Expression& dimension : *dimensions) json.back().push_back(dimension.text());
+    }
+  }
+  return json_text(json);
+}
+
+}  // namespace
+
+Fingerprint fingerprint_of(const Instance& instance, const RunInfo& run) {
+  const Problem& problem = instance.problem();
+  std::string arguments;
+  for (const Argument& argument : problem.arguments) {
+    arguments += fmt::format("{} {} {} {}\n", argument.name,
+                             name_of(argument.type.value_or(run.precision.type)),
+                             argument.role ? name_of(*argument.role) : "", argument.amount.text());
+  }
+  std::vector<std::string> sizes;
+  std::string tolerances;
+  for (const TestCase& test : instance.test_cases()) {
+    sizes.push_back(test.label);
+    for (const BufferSpec& buffer : test.buffers) {
+      tolerances += fmt::format("{} {}\n", buffer.tolerance.relative, buffer.tolerance.absolute);
+    }
+  }
+  const Target& target = run.target;
+  return {{"the source", run.source_hash},
+          {"the reference", problem.reference ? content_hash(instance.reference_source() +
+                                                             text_of(problem.reference->launches))
+                                              : "none"},
+          {"the launches", content_hash(text_of(problem.launches))},
+          {"the compiler", run.compiler},
+          {"the device",
+           fmt::format("{}, {}, waves of {}", target.name, target.architecture, target.wave_size)},
+          {"the precision", std::string(run.precision.name)},
+          {"the sizes", fmt::format("{}", fmt::join(sizes, "; "))},
+          {"the data", content_hash(arguments)},
+          {"the tolerances", content_hash(tolerances)},
+          {"the timing method", json_text(json_of(*run.method))}};
+}
+
+}  // namespace hiptune

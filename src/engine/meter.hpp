@@ -1,0 +1,68 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "engine/options.hpp"
+#include "engine/timeout.hpp"
+#include "engine/worker.hpp"
+
+namespace hiptune {
+
+/// The coordinator's side of one device: keeps a measuring worker alive, and knows whom to blame
+/// when it dies.
+class Meter {
+ public:
+  /// Throws Error with the reason where the backend has no device.
+  Meter(Backend backend, std::optional<double> timeout_s, Workplace& workplace);
+
+  const std::vector<Target>& devices() const { return devices_; }
+
+  void prepare(BenchSetup setup);
+  /// Empty until the reference has run.
+  const std::optional<Prepared>& prepared() const { return prepared_; }
+  bool idle() const { return ready_ && !request_ && !verdicts_; }
+  /// Only while idle().
+  void submit(Measure request);
+
+  /// Takes in what the worker has said. Throws Error where the device or the reference is of no
+  /// use.
+  void update();
+  std::optional<Measured> take() { return std::exchange(verdicts_, std::nullopt); }
+  void dismiss();
+
+  Worker* worker() const { return worker_.get(); }
+
+ private:
+  void restart();
+  void send_setup();
+  void send_request();
+  void begin_step(const Step& step);
+  void handle(Body body);
+  void handle(const Loss& loss);
+  void handle_failure(const Failure& failure);
+  void blame(Measurement measurement);
+  void fail_setup(const std::string& cause);
+
+  WorkerSpec spec_;
+  Workplace& workplace_;
+  int track_;
+  std::unique_ptr<Worker> worker_;
+  std::vector<Target> devices_;
+  Timeout timeout_;
+  double setup_limit_s_;
+
+  std::optional<BenchSetup> setup_;
+  std::optional<Prepared> prepared_;
+  bool ready_ = false;
+  int failed_setups_ = 0;
+
+  std::optional<Measure> request_;
+  int attempts_ = 0;
+  std::optional<Step> step_;
+  Clock::time_point step_start_;
+  std::optional<Measured> verdicts_;
+};
+
+}  // namespace hiptune

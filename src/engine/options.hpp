@@ -1,0 +1,44 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "problem/problem.hpp"
+#include "problem/target.hpp"
+#include "results/timing_method.hpp"
+#include "search/strategy.hpp"
+#include "support/files.hpp"
+
+namespace hiptune {
+
+struct DeviceChoice {
+  /// Without one, the best that has a device.
+  std::optional<Backend> backend;
+  int index = 0;
+  /// For the cpu backend.
+  std::optional<int> wave_size;
+};
+
+struct CompileOptions {
+  std::size_t threads = 1;
+  std::optional<double> timeout_s;
+  /// Without one, nothing is cached.
+  std::optional<Path> cache_folder;
+  std::uint64_t cache_bytes = 512 * kMiB;
+};
+
+struct RunOptions {
+  Choices choices;
+  DeviceChoice device;
+  SearchOptions search;
+  CompileOptions compile;
+  TimingMethod method;
+  std::optional<double> launch_timeout_s;
+  std::optional<Path> output;
+  /// Whether to disregard an unfinished run's journal.
+  bool fresh = false;
+  /// Whether the vendor's library joins the final round.
+  bool compare = false;
+};
+
+}  // namespace hiptune

@@ -1,0 +1,63 @@
+#pragma once
+
+#include "engine/compile_pool.hpp"
+#include "engine/meter.hpp"
+#include "problem/instance.hpp"
+
+namespace hiptune {
+
+/// A configuration on its way to a verdict. It has one as soon as its status is not `ok`.
+struct Entry {
+  Config config;
+  Trial trial;
+  Candidate candidate;
+};
+
+/// The workers of one run, and the steps that take a configuration to them.
+class Pipeline {
+ public:
+  /// Without a meter, configurations are only compiled.
+  Pipeline(const Instance& instance, CompilePool& pool, Meter* meter, Trace& trace);
+
+  const Instance& instance() const { return instance_; }
+  CompilePool& pool() const { return pool_; }
+  Meter* meter() const { return meter_; }
+  Trace& trace() const { return trace_; }
+
+  /// Starts to compile what the meter needs, and hands that over once it is there.
+  void prepare(int device, const TimingMethod& method);
+  /// Whether the compiler has proved to work, and the reference has run.
+  bool prepared() const;
+  /// Once prepared(), the row of the reference.
+  std::optional<Trial> reference() const;
+
+  /// Prunes the configuration, or starts to compile it.
+  void begin(Config config);
+  /// Those that have been begun and not taken.
+  std::size_t in_progress() const { return compiling_.size() + compiled_.size(); }
+  std::optional<Entry> take();
+  /// Forgets all in progress, and leaves the cores idle.
+  void clear();
+
+  /// Waits a moment for the workers, and takes in what they said. Throws Interrupted.
+  void advance();
+
+ private:
+  CompileRequest request_for(std::string source,
+                             const std::vector<std::optional<Workload>>& workloads) const;
+  void advance_setup();
+  void finish(Entry entry, Compiled compiled);
+
+  const Instance& instance_;
+  CompilePool& pool_;
+  Meter* meter_;
+  Trace& trace_;
+  BenchSetup setup_;
+  std::optional<CompilePool::Ticket> toolkit_ticket_;
+  std::optional<CompilePool::Ticket> reference_ticket_;
+  std::optional<Trial> reference_;
+  std::map<CompilePool::Ticket, Entry> compiling_;
+  std::deque<Entry> compiled_;
+};
+
+}  // namespace hiptune

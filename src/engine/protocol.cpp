@@ -1,0 +1,66 @@
+#include "engine/protocol.hpp"
+
+#include "support/json.hpp"
+
+namespace hiptune {
+
+HIPTUNE_JSON_MEMBERS(Span, activity, start_ns, end_ns)
+HIPTUNE_JSON_MEMBERS(Target, backend, name, architecture, wave_size, compute_units,
+                     max_threads_per_block, max_shared_bytes, memory_bytes, last_level_cache_bytes,
+                     clock_mhz, driver)
+HIPTUNE_JSON_MEMBERS(Hello, devices, compiler)
+HIPTUNE_JSON_MEMBERS(Failure, cause, message)
+
+HIPTUNE_JSON_MEMBERS(CompileRequest, source, kernels, architecture, wave_size)
+HIPTUNE_JSON_MEMBERS(Resources, registers, spills, shared_bytes)
+HIPTUNE_JSON_MEMBERS(CompiledKernel, name, symbol, resources)
+HIPTUNE_JSON_MEMBERS(Program, code, kernels, blas)
+HIPTUNE_JSON_MEMBERS(CompileResult, program, log, milliseconds, cached)
+
+HIPTUNE_JSON_MEMBERS(Tolerance, relative, absolute)
+HIPTUNE_JSON_MEMBERS(BufferSpec, name, type, count, role, tolerance)
+HIPTUNE_JSON_MEMBERS(ArgumentSpec, buffer, bytes)
+HIPTUNE_JSON_MEMBERS(LaunchSpec, kernel, grid, block, shared_bytes, arguments)
+HIPTUNE_JSON_MEMBERS(Workload, workspaces, launches)
+HIPTUNE_JSON_MEMBERS(TestCase, label, buffers, reference)
+HIPTUNE_JSON_MEMBERS(TimingMethod, timer, cache, statistic, warmup, iters, iters_inner)
+HIPTUNE_JSON_MEMBERS(BenchSetup, device, target, method, toolkit, reference, cases)
+
+HIPTUNE_JSON_MEMBERS(Timing, time, low, high, samples)
+HIPTUNE_JSON_MEMBERS(Prepared, reference)
+HIPTUNE_JSON_MEMBERS(Candidate, program, workloads)
+HIPTUNE_JSON_MEMBERS(Measure, candidates, race, best_ms, copy_bytes)
+HIPTUNE_JSON_MEMBERS(Step, candidate, test_case, launches)
+HIPTUNE_JSON_MEMBERS(Measurement, status, message, timing, log)
+HIPTUNE_JSON_MEMBERS(Measured, measurements, copy_rate)
+
+namespace {
+
+template <std::size_t kIndex = 0>
+Body body_of(std::size_t index, const Json& json) {
+  if constexpr (kIndex + 1 < std::variant_size_v<Body>) {
+    if (index != kIndex) return body_of<kIndex + 1>(index, json);
+  }
+  return json.get<std::variant_alternative_t<kIndex, Body>>();
+}
+
+}  // namespace
+
+std::string encode(const Message& message) {
+  Json json = Json::array({message.body.index(), message.spans});
+  std::visit([&](const auto& body) { json.push_back(body); }, message.body);
+  std::string bytes;
+  Json::to_msgpack(json, bytes);
+  return bytes;
+}
+
+Message decode(std::string_view bytes) {
+  try {
+    const Json json = Json::from_msgpack(bytes);
+    return {body_of(json.at(0), json.at(2)), json.at(1).get<std::vector<Span>>()};
+  } catch (const Json::exception& error) {
+    throw Error("a damaged message: {}", error.what());
+  }
+}
+
+}  // namespace hiptune

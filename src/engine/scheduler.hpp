@@ -1,0 +1,53 @@
+#pragma once
+
+#include <map>
+
+#include "engine/ledger.hpp"
+#include "engine/pipeline.hpp"
+#include "search/strategy.hpp"
+
+namespace hiptune {
+
+/// Compiled candidates, by the number of their trial.
+using Leaders = std::map<std::size_t, Candidate>;
+
+/// Runs the search: keeps the compilers fed from the strategy, and the device from the compilers.
+class Scheduler {
+ public:
+  Scheduler(Pipeline& pipeline, Ledger& ledger, Strategy& strategy, const SearchPlan& plan);
+
+  /// `start` is when the time limit began to count. Throws Interrupted.
+  StopReason run(Clock::time_point start);
+  /// The fastest few, so that the final round need not compile them again.
+  Leaders take_leaders() { return std::move(leaders_); }
+
+ private:
+  struct Baseline {
+    std::size_t trial;
+    Candidate candidate;
+    Clock::time_point timed_at;
+    bool on_device = false;
+  };
+
+  std::size_t in_flight() const { return pipeline_.in_progress() + (measuring_ ? 1 : 0); }
+  std::optional<StopReason> early_stop(Clock::time_point start) const;
+  bool feed_compilers();
+  void feed_device();
+  void take_verdict();
+  void judge_baseline(const Measurement& measurement);
+  void record(Entry entry);
+
+  Pipeline& pipeline_;
+  Ledger& ledger_;
+  Strategy& strategy_;
+  SearchPlan plan_;
+  std::size_t backlog_;
+  bool exhausted_ = false;
+  bool announced_ = false;
+  std::optional<Entry> measuring_;
+  Leaders leaders_;
+  std::optional<Baseline> baseline_;
+  bool watches_drift_;
+};
+
+}  // namespace hiptune

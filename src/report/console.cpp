@@ -1,0 +1,63 @@
+#include "report/console.hpp"
+
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <array>
+#include <cstdlib>
+
+#include "support/error.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
+
+namespace hiptune {
+namespace {
+
+constexpr std::string_view kEraseLine = "\r\033[K";
+
+std::string_view environment(const char* name) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? "" : value;
+}
+
+}  // namespace
+
+Console::Console()
+    : terminal_(::isatty(STDOUT_FILENO) != 0 && environment("TERM") != "dumb"),
+      coloured_(terminal_ && environment("NO_COLOR").empty()) {}
+
+Console::~Console() {
+  try {
+    write({});
+  } catch (const Error&) {
+    // The terminal is gone, and the status line with it.
+  }
+}
+
+std::string Console::paint(std::string_view text, Colour colour) const {
+  constexpr std::array kCodes{0, 32, 31, 2};
+  if (!coloured_ || colour == Colour::plain) return std::string(text);
+  return fmt::format("\033[{}m{}\033[0m", kCodes.at(static_cast<std::size_t>(colour)), text);
+}
+
+void Console::write(const std::string& text) {
+  const std::string erase(std::exchange(status_shown_, false) ? kEraseLine : "");
+  write_all(STDOUT_FILENO, erase + text, "to standard output");
+}
+
+void Console::line(std::string_view text) { write(fmt::format("{}\n", text)); }
+
+void Console::note(std::string_view text) { line("* " + one_line(text)); }
+
+void Console::status(std::string_view text) {
+  if (!terminal_) return;
+  // A line that wraps could not be erased.
+  winsize window{};
+  if (::ioctl(STDOUT_FILENO, TIOCGWINSZ, &window) == 0 && window.ws_col > 0) {
+    text = text.substr(0, window.ws_col - 1);
+  }
+  write(paint(text, Colour::faint));
+  status_shown_ = true;
+}
+
+}  // namespace hiptune

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace hiptune {
+
+enum class Colour { plain, good, bad, faint };
+
+/// Lines on standard output, each written at once so that a pipe gets it too. On a terminal there
+/// is also colour, and a status line below the last. Throws Error where a write fails.
+class Console {
+ public:
+  Console();
+  Console(const Console&) = delete;
+  Console& operator=(const Console&) = delete;
+  ~Console();
+
+  bool is_terminal() const { return terminal_; }
+  std::string paint(std::string_view text, Colour colour) const;
+
+  void line(std::string_view text);
+  /// A line of prose, which starts with "* " as in CLBlast.
+  void note(std::string_view text);
+  void status(std::string_view text);
+
+ private:
+  void write(const std::string& text);
+
+  bool terminal_;
+  bool coloured_;
+  bool status_shown_ = false;
+};
+
+}  // namespace hiptune

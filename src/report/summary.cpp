@@ -1,0 +1,103 @@
+#include "report/summary.hpp"
+
+#include <fmt/format.h>
+
+#include "report/figures.hpp"
+
+namespace hiptune {
+namespace {
+
+std::string tally(const Results& results) {
+  constexpr std::array<std::string_view, 6> kReasons{
+      "the whole space was searched",   "the budget was spent",    "the time limit was reached",
+      "more search is unlikely to pay", "the run was interrupted", "the run failed"};
+  std::array<int, kNames<Status>.size()> counts{};
+  for (const Trial& trial : results.trials) ++counts.at(static_cast<std::size_t>(trial.status));
+  std::vector<std::string> parts;
+  for (std::size_t i = 0; i < counts.size(); ++i) {
+    if (counts[i] > 0 || i == 0)
+      parts.push_back(fmt::format("{} {}", counts[i], kNames<Status>[i]));
+  }
+  return fmt::format("Stopped after {} ({}): {}",
+                     counted(static_cast<double>(results.trials.size()), "configuration"),
+                     fmt::join(parts, ", "),
+                     kReasons.at(static_cast<std::size_t>(results.stop_reason)));
+}
+
+std::string best_time(const Results& results, const Timing& timing) {
+  const RunInfo& run = results.run;
+  std::string text = fmt::format("Best time: {} ms", significant(timing.time));
+  if (run.throughput) {
+    text += fmt::format(", {} {}", significant(run.throughput->rate(timing.time)),
+                        run.throughput->unit);
+  }
+  if (timing.samples > 1) {
+    text += fmt::format(" (80% of {} samples within {} to {} ms)", timing.samples,
+                        significant(timing.low), significant(timing.high));
+  }
+  const std::vector<std::size_t> ranking = results.ranking();
+  const auto time_at = [&](std::size_t place) {
+    return results.trials[ranking[place]].timing->time;
+  };
+  const double median = (time_at((ranking.size() - 1) / 2) + time_at(ranking.size() / 2)) / 2;
+  // Both from the search: the final round's times were taken under other conditions.
+  return text +
+         fmt::format("; {:.2f} times as fast as the median configuration", median / time_at(0));
+}
+
+void add_winner(const Results& results, std::vector<std::string>& lines) {
+  constexpr std::size_t kMostTiesShown = 4;
+  const std::optional<Finalist> best = results.best();
+  if (!best) {
+    lines.emplace_back("No configuration passed");
+    return;
+  }
+  const bool unverified = results.run.kind == RunKind::tune && !results.run.verified;
+  lines.push_back(fmt::format("Best parameters{}: {}", unverified ? " (unverified)" : "",
+                              describe(results.trials[best->trial].parameters)));
+  lines.push_back(best_time(results, best->timing));
+  const FinalRound& round = results.final_round;
+  if (round.vendor && round.vendor->timing) {
+    lines.push_back(fmt::format("That is {:.1f}% of the speed of {}",
+                                100 * round.vendor->timing->time / best->timing.time,
+                                blas_name(results.run.target.backend)));
+  }
+  if (round.copy_rate) {
+    lines.push_back(
+        fmt::format("That is {:.1f}% of the bandwidth of a copy of as many bytes, {} GB/s",
+                    100 * results.run.throughput->rate(best->timing.time) / *round.copy_rate,
+                    significant(*round.copy_rate)));
+  }
+  std::size_t ties = 0;
+  for (const Finalist& finalist : results.final_round.finalists) {
+    if (!finalist.tied || ++ties > kMostTiesShown) continue;
+    lines.push_back("A tie with: " + describe(results.trials[finalist.trial].parameters));
+  }
+  if (ties > kMostTiesShown)
+    lines.push_back(fmt::format("And with {} more", ties - kMostTiesShown));
+}
+
+std::string breakdown(const Results& results) {
+  std::vector<std::string> parts;
+  for (std::size_t i = 0; i < results.seconds.size(); ++i) {
+    parts.push_back(fmt::format("{} {:.2f}", kNames<Activity>[i], results.seconds[i]));
+  }
+  return fmt::format("Took {:.2f} s. Seconds over all processes: {}", results.wall_s,
+                     fmt::join(parts, ", "));
+}
+
+}  // namespace
+
+std::vector<std::string> summary_of(const Results& results) {
+  std::vector<std::string> lines{tally(results)};
+  if (results.run.kind != RunKind::check) add_winner(results, lines);
+  for (const std::string& warning : results.warnings) lines.push_back("Warning: " + warning);
+  lines.push_back(breakdown(results));
+  if (results.file) lines.push_back("Wrote " + results.file->string());
+  if (results.run.kind == RunKind::tune && results.stop_reason == StopReason::interrupted) {
+    lines.emplace_back("The same command resumes this run");
+  }
+  return lines;
+}
+
+}  // namespace hiptune
