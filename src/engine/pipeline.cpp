@@ -4,7 +4,7 @@
 #include <set>
 
 #include "engine/limits.hpp"
-#include "measure/toolkit.hpp"
+#include "measure/bench.hpp"
 #include "support/hash.hpp"
 
 namespace hiptune {
@@ -60,6 +60,7 @@ CompileRequest Pipeline::request_for(std::string source,
 
 void Pipeline::prepare(int device, const TimingMethod& method) {
   setup_ = {device, instance_.target(), method, {}, {}, instance_.test_cases()};
+  if (meter_ != nullptr) require_room(setup_);
   // Where nothing is measured, the toolkit still shows whether the compiler knows the target.
   toolkit_ticket_ = pool_.submit(Toolkit::compile_request(setup_.target));
   if (meter_ == nullptr || !instance_.problem().reference) return;

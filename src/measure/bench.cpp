@@ -53,6 +53,11 @@ Measurement wrong(std::string complaint) {
 
 }  // namespace
 
+void require_room(const BenchSetup& setup) {
+  const double bytes = footprint(setup);
+  if (bytes > static_cast<double>(setup.target.memory_bytes)) throw too_large(setup, bytes, "");
+}
+
 Bench::Bench(Device& device, BenchSetup setup, SpanSink& spans, Announce announce)
     : device_(device),
       setup_(std::move(setup)),
@@ -61,13 +66,11 @@ Bench::Bench(Device& device, BenchSetup setup, SpanSink& spans, Announce announc
       toolkit_(device, setup_.target, setup_.toolkit),
       stopwatch_(toolkit_, setup_.target, setup_.method),
       testbeds_(setup_.cases.size()) {
-  const double bytes = footprint(setup_);
-  if (bytes > static_cast<double>(setup_.target.memory_bytes)) throw too_large(setup_, bytes, "");
   try {
     const ScopedTimer timer(spans_, Activity::verify);
     for (std::size_t i = 0; i < setup_.cases.size(); ++i) prepare_case(i);
   } catch (const OutOfDeviceMemory&) {
-    throw too_large(setup_, bytes, ", not all of it free");
+    throw too_large(setup_, footprint(setup_), ", not all of it free");
   }
 }
 

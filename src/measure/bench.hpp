@@ -9,13 +9,16 @@
 
 namespace hiptune {
 
+/// Throws InputError where the buffers would take more memory than the device has.
+void require_room(const BenchSetup& setup);
+
 /// Verifies and times configurations on one device. A DeviceError that leaves a method belongs to
 /// the step that was last announced.
 class Bench {
  public:
   using Announce = std::function<void(const Step&)>;
 
-  /// Makes the data and runs the reference. Throws InputError where the sizes do not fit.
+  /// Makes the data and runs the reference. Throws InputError where too little memory is free.
   Bench(Device& device, BenchSetup setup, SpanSink& spans, Announce announce);
 
   const std::optional<Timing>& reference_timing() const { return reference_timing_; }

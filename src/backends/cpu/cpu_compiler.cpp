@@ -61,7 +61,7 @@ std::string CpuCompiler::identity() const {
 
 CompileResult CpuCompiler::compile(const CompileRequest& request) {
   std::string text = request.wave_size_macro() + prelude_ + with_dynamic_shared(request.source) +
-                     "#line 1 \"the list of launches\"\n";
+                     "\n#line 1 \"the list of launches\"\n";
   Program program;
   for (const std::string& name : request.kernels) {
     program.kernels.push_back({name, fmt::format("hiptune_entry_{}", program.kernels.size()), {}});

@@ -1,0 +1,23 @@
+find_package(doctest REQUIRED)
+find_library(OPENBLAS_LIBRARY openblas REQUIRED)
+
+# Tests take longer to compile than to run.
+set(CMAKE_CXX_FLAGS_RELEASE -O0)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS support/*.cpp unit/*.cpp end_to_end/*.cpp)
+add_executable(tests ${sources})
+target_include_directories(tests PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(tests PRIVATE cpu_backend doctest::doctest)
+target_compile_definitions(tests PRIVATE OPENBLAS_LIBRARY="${OPENBLAS_LIBRARY}")
+
+if(TARGET hip_headers)
+  add_library(hip_stand_in MODULE hip_stand_in/compiler.cpp hip_stand_in/runtime.cpp)
+  target_link_libraries(hip_stand_in PRIVATE cpu_backend hip_headers)
+endif()
+
+foreach(suite unit engine recovery kernels amd)
+  add_test(NAME ${suite} COMMAND tests --test-suite=${suite} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+endforeach()
+add_test(NAME gpu COMMAND tests --test-suite=gpu WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+set_tests_properties(gpu PROPERTIES SKIP_REGULAR_EXPRESSION "test cases: +0 " RUN_SERIAL ON)
+
+add_subdirectory(benchmarks)

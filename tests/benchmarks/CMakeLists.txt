@@ -1,0 +1,5 @@
+set(CMAKE_CXX_FLAGS_RELEASE -O1)
+foreach(benchmark search_quality space_building trace_cost)
+  add_executable(benchmark_${benchmark} ${benchmark}.cpp)
+  target_link_libraries(benchmark_${benchmark} PRIVATE hiptune_core)
+endforeach()

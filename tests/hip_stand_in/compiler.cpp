@@ -1,0 +1,49 @@
+// Wraps the real hiprtc, to add the twin to what it builds.
+#include <dlfcn.h>
+#include <hip/hiprtc.h>
+
+#include "backends/cpu/cpu_compiler.hpp"
+#include "engine/protocol.hpp"
+#include "twin.hpp"
+
+namespace {
+
+hiptune::CompileRequest request;
+std::string twin;
+
+#define REAL(name) reinterpret_cast<decltype(&(name))>(::dlsym(RTLD_NEXT, #name))
+
+/// ROCm 7 made the arrays of headers const.
+template <class Result, class A, class B, class C, class D, class Texts>
+Texts texts_of(Result (*)(A, B, C, D, Texts, Texts));
+using Texts = decltype(texts_of(hiprtcCreateProgram));
+
+}  // namespace
+
+hiprtcResult hiprtcCreateProgram(hiprtcProgram* program, const char* source, const char* name,
+                                 int count, Texts headers, Texts names) {
+  request = {source, {}, {}, hiptune::stand_in::kWaveSize};
+  return REAL(hiprtcCreateProgram)(program, source, name, count, headers, names);
+}
+
+hiprtcResult hiprtcAddNameExpression(hiprtcProgram program, const char* name) {
+  request.kernels.emplace_back(name);
+  return REAL(hiprtcAddNameExpression)(program, name);
+}
+
+hiprtcResult hiprtcGetCodeSize(hiprtcProgram program, size_t* size) {
+  const std::string message = hiptune::encode({hiptune::CpuCompiler().compile(request), {}});
+  twin = fmt::format("{}{:{}}{}", hiptune::stand_in::kTwinMark, message.size(),
+                     hiptune::stand_in::kLengthDigits, message);
+  const hiprtcResult result = REAL(hiprtcGetCodeSize)(program, size);
+  *size += twin.size();
+  return result;
+}
+
+hiprtcResult hiprtcGetCode(hiprtcProgram program, char* code) {
+  size_t size = 0;
+  const hiprtcResult result = REAL(hiprtcGetCodeSize)(program, &size);
+  if (result != HIPRTC_SUCCESS) return result;
+  twin.copy(code + size, twin.size());
+  return REAL(hiprtcGetCode)(program, code);
+}

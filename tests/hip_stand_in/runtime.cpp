@@ -1,0 +1,265 @@
+// A test-only HIP runtime with one gfx90a. Work waits in a queue until a synchronise, as on a GPU.
+// A call out of order or with a bad argument ends the process; what was never released is reported.
+#include <hip/hip_runtime_api.h>
+
+#include <cstring>
+#include <fstream>
+#include <map>
+
+#include "backends/cpu/cpu_device.hpp"
+#include "backends/elf.hpp"
+#include "cpu/abi.hpp"
+#include "engine/protocol.hpp"
+#include "twin.hpp"
+
+namespace {
+
+using namespace hiptune;
+using Work = std::vector<std::function<void()>>;
+
+struct Stream {};
+struct Event {
+  std::optional<Clock::time_point> reached;
+};
+struct Memory {
+  std::unique_ptr<Allocation> allocation;
+  std::size_t bytes;
+  bool on_host;
+};
+struct Code {
+  Program program;
+  std::unique_ptr<Module> module;
+};
+struct Graph {
+  Work work;
+};
+struct Executable : Graph {};
+
+struct Runtime {
+  ~Runtime() {
+    if (device)
+      std::ofstream(std::getenv("STAND_IN_REPORT"), std::ios::app)
+          << handles.size() << " handles left\n";
+  }
+
+  bool initialised = false;
+  std::unique_ptr<Device> device;
+  std::map<const void*, std::variant<Stream, Event, Memory, Code, Graph, Executable>> handles;
+  std::map<const void*, const void*> module_of_function;
+  Work queue;
+  std::optional<Work> captured;
+  char* last_handle = nullptr;
+} runtime;
+
+hipError_t require(bool holds, const char* rule) {
+  if (holds) return hipSuccess;
+  fmt::print(stderr, "the stand-in's rule was broken: {}\n", rule);
+  std::abort();
+}
+#define REQUIRE(condition) static_cast<void>(require(condition, #condition))
+
+template <class Kind>
+Kind& live(const void* handle) {
+  const auto found = runtime.handles.find(handle);
+  REQUIRE(found != runtime.handles.end() && std::holds_alternative<Kind>(found->second));
+  return std::get<Kind>(found->second);
+}
+
+template <class Handle, class Kind>
+hipError_t create(Handle* handle, Kind kind, void* address = nullptr) {
+  REQUIRE(runtime.device != nullptr);
+  *handle = static_cast<Handle>(address != nullptr ? address : ++runtime.last_handle);
+  runtime.handles.emplace(*handle, std::move(kind));
+  return hipSuccess;
+}
+
+hipError_t drain() {
+  REQUIRE(!runtime.captured);
+  for (const auto& work : std::exchange(runtime.queue, {})) work();
+  return hipSuccess;
+}
+
+template <class Kind>
+hipError_t destroy(const void* handle) {
+  live<Kind>(handle);
+  // Freeing memory waits for the device. Nothing else may go while the queue could still use it.
+  REQUIRE((std::is_same_v<Kind, Memory> ? drain() == hipSuccess
+                                        : std::is_same_v<Kind, Graph> || runtime.queue.empty()));
+  runtime.handles.erase(handle);
+  return hipSuccess;
+}
+
+hipError_t enqueue(hipStream_t stream, std::function<void()> work) {
+  live<Stream>(stream);
+  (runtime.captured ? *runtime.captured : runtime.queue).push_back(std::move(work));
+  return hipSuccess;
+}
+
+bool on_device(const void* address, std::size_t bytes) {
+  const auto after = runtime.handles.upper_bound(address);
+  if (after == runtime.handles.begin()) return false;
+  const auto& [start, kind] = *std::prev(after);
+  const auto* memory = std::get_if<Memory>(&kind);
+  return memory != nullptr && !memory->on_host &&
+         static_cast<const char*>(address) + bytes <=
+             static_cast<const char*>(start) + memory->bytes;
+}
+
+hipError_t allocate(void** address, std::size_t bytes, bool on_host) {
+  REQUIRE(runtime.device != nullptr && bytes > 0 && !runtime.captured);
+  auto allocation = runtime.device->allocate(bytes);
+  void* const start = allocation->address();
+  return create(address, Memory{std::move(allocation), bytes, on_host}, start);
+}
+
+}  // namespace
+
+hipError_t hipInit(unsigned flags) {
+  runtime.initialised = true;
+  return require(flags == 0, "hipInit takes no flags");
+}
+
+hipError_t hipDriverGetVersion(int* version) {
+  *version = HIP_VERSION;
+  return hipSuccess;
+}
+
+hipError_t hipGetDeviceCount(int* count) {
+  *count = 1;
+  return require(runtime.initialised, "hipInit comes first");
+}
+
+hipError_t hipGetDeviceProperties(hipDeviceProp_t* device, int index) {
+  std::strcpy(device->name, "stand-in");
+  std::strcpy(device->gcnArchName, "gfx90a:sramecc+:xnack-");
+  device->warpSize = stand_in::kWaveSize;
+  device->multiProcessorCount = 1;
+  device->maxThreadsPerBlock = 1024;
+  device->sharedMemPerBlock = 65'536;
+  device->totalGlobalMem = std::size_t{2} << 30;
+  device->l2CacheSize = 4 << 20;
+  return require(index == 0, "there is one device");
+}
+
+hipError_t hipSetDevice(int index) {
+  runtime.device = open_cpu_device(stand_in::kWaveSize);
+  return require(runtime.initialised && index == 0, "there is one device");
+}
+
+hipError_t hipMalloc(void** address, size_t bytes) { return allocate(address, bytes, false); }
+hipError_t hipFree(void* address) {
+  REQUIRE(!live<Memory>(address).on_host);
+  return destroy<Memory>(address);
+}
+hipError_t hipHostMalloc(void** address, size_t bytes, unsigned flags) {
+  REQUIRE(flags == (hipHostMallocMapped | hipHostMallocCoherent));
+  return allocate(address, bytes, true);
+}
+hipError_t hipHostFree(void* address) {
+  REQUIRE(live<Memory>(address).on_host);
+  return destroy<Memory>(address);
+}
+hipError_t hipHostGetDevicePointer(void** device, void* host, unsigned flags) {
+  *device = host;
+  return require(live<Memory>(host).on_host && flags == 0, "only host memory is mapped");
+}
+
+hipError_t hipMemsetAsync(void* to, int byte, size_t bytes, hipStream_t stream) {
+  REQUIRE(on_device(to, bytes));
+  return enqueue(stream, [=] { std::memset(to, byte, bytes); });
+}
+
+hipError_t hipMemcpyAsync(void* to, const void* from, size_t bytes, hipMemcpyKind kind,
+                          hipStream_t stream) {
+  REQUIRE(on_device(from, bytes));
+  REQUIRE(kind == (on_device(to, bytes) ? hipMemcpyDeviceToDevice : hipMemcpyDeviceToHost));
+  return enqueue(stream, [=] { std::memcpy(to, from, bytes); });
+}
+
+hipError_t hipStreamCreateWithFlags(hipStream_t* stream, unsigned /*flags*/) {
+  return create(stream, Stream{});
+}
+hipError_t hipStreamDestroy(hipStream_t stream) { return destroy<Stream>(stream); }
+hipError_t hipStreamSynchronize(hipStream_t stream) {
+  live<Stream>(stream);
+  return drain();
+}
+
+hipError_t hipEventCreateWithFlags(hipEvent_t* event, unsigned flags) {
+  REQUIRE((flags & hipEventDisableTiming) == 0);
+  return create(event, Event{});
+}
+hipError_t hipEventDestroy(hipEvent_t event) { return destroy<Event>(event); }
+hipError_t hipEventRecord(hipEvent_t event, hipStream_t stream) {
+  live<Event>(event).reached.reset();
+  return enqueue(stream, [=] { live<Event>(event).reached = Clock::now(); });
+}
+hipError_t hipEventElapsedTime(float* milliseconds, hipEvent_t start, hipEvent_t stop) {
+  const auto from = live<Event>(start).reached;
+  const auto to = live<Event>(stop).reached;
+  REQUIRE(from && to && *from <= *to);
+  *milliseconds = std::chrono::duration<float, std::milli>(*to - *from).count();
+  return hipSuccess;
+}
+
+hipError_t hipModuleLoadData(hipModule_t* module, const void* image) {
+  const auto* bytes = static_cast<const char*>(image);
+  REQUIRE(read_record<Elf64_Ehdr>({bytes, sizeof(Elf64_Ehdr)}, 0).e_machine == EM_AMDGPU);
+  while (std::strncmp(bytes, stand_in::kTwinMark.data(), stand_in::kTwinMark.size()) != 0) ++bytes;
+  bytes += stand_in::kTwinMark.size();
+  const std::size_t length = std::stoul(std::string(bytes, stand_in::kLengthDigits));
+  Program twin = std::get<CompileResult>(decode({bytes + stand_in::kLengthDigits, length}).body)
+                     .program.value();
+  auto loaded = runtime.device->load(twin.code);
+  return create(module, Code{std::move(twin), std::move(loaded)});
+}
+hipError_t hipModuleUnload(hipModule_t module) { return destroy<Code>(module); }
+hipError_t hipModuleGetFunction(hipFunction_t* function, hipModule_t module, const char* name) {
+  Code& code = live<Code>(module);
+  void* const entry = std::get<void*>(code.module->function(code.program.kernel(name).symbol, 0));
+  runtime.module_of_function[entry] = module;
+  *function = static_cast<hipFunction_t>(entry);
+  return hipSuccess;
+}
+
+hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned grid_x, unsigned grid_y,
+                                 unsigned grid_z, unsigned block_x, unsigned block_y,
+                                 unsigned block_z, unsigned shared_bytes, hipStream_t stream,
+                                 void** arguments, void** extra) {
+  live<Code>(runtime.module_of_function[function]);
+  const unsigned threads = block_x * block_y * block_z;
+  REQUIRE(grid_x * grid_y * grid_z > 0 && threads > 0 && threads <= 1024 && extra == nullptr);
+  void* const entry = function;
+  Call call{entry, {grid_x, grid_y, grid_z}, {block_x, block_y, block_z}, shared_bytes, {}};
+  for (const unsigned* size = static_cast<hiptune_cpu::Entry*>(entry)->parameter_bytes; *size != 0;
+       ++size) {
+    call.arguments.emplace_back(static_cast<const char*>(*arguments++), *size);
+  }
+  return enqueue(stream, [call] { runtime.device->launch(call); });
+}
+
+hipError_t hipStreamBeginCapture(hipStream_t stream, hipStreamCaptureMode /*mode*/) {
+  live<Stream>(stream);
+  return require(!std::exchange(runtime.captured, Work{}), "captures do not nest");
+}
+hipError_t hipStreamEndCapture(hipStream_t stream, hipGraph_t* graph) {
+  live<Stream>(stream);
+  return create(graph, Graph{std::exchange(runtime.captured, std::nullopt).value()});
+}
+hipError_t hipGraphGetNodes(hipGraph_t graph, hipGraphNode_t* /*nodes*/, size_t* count) {
+  *count = live<Graph>(graph).work.size();
+  return hipSuccess;
+}
+hipError_t hipGraphInstantiateWithFlags(hipGraphExec_t* executable, hipGraph_t graph,
+                                        unsigned long long /*flags*/) {
+  return create(executable, Executable{live<Graph>(graph)});
+}
+hipError_t hipGraphLaunch(hipGraphExec_t executable, hipStream_t stream) {
+  return enqueue(stream, [work = live<Executable>(executable).work] {
+    for (const auto& node : work) node();
+  });
+}
+hipError_t hipGraphDestroy(hipGraph_t graph) { return destroy<Graph>(graph); }
+hipError_t hipGraphExecDestroy(hipGraphExec_t executable) {
+  return destroy<Executable>(executable);
+}

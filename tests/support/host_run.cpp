@@ -1,0 +1,54 @@
+#include "tests/support/host_run.hpp"
+
+#include <doctest/doctest.h>
+
+#include "backends/cpu/cpu_compiler.hpp"
+#include "backends/cpu/cpu_device.hpp"
+#include "measure/testbed.hpp"
+
+namespace hiptune::testing {
+namespace {
+
+Program compiled(const CompileRequest& request) {
+  CompileResult result = CpuCompiler().compile(request);
+  REQUIRE_MESSAGE(result.program, result.log);
+  return std::move(*result.program);
+}
+
+Numbers numbers_in(const GuardedBuffer& buffer) {
+  const Type type = buffer.spec().type;
+  const std::size_t size = bytes_of(component_of(type));
+  const auto component = [&](std::size_t i) {
+    return std::stod(
+        format_component(type, {reinterpret_cast<const char*>(buffer.data()) + i * size, size}));
+  };
+  Numbers numbers;
+  for (std::size_t i = 0; i < buffer.spec().count; ++i) {
+    numbers.push_back(is_complex(type) ? Number(component(2 * i), component(2 * i + 1))
+                                       : component(i));
+  }
+  return numbers;
+}
+
+}  // namespace
+
+ReferenceRun run_reference(const Instance& instance) {
+  static const Program toolkit_program = compiled(Toolkit::compile_request(instance.target()));
+  const auto device = open_cpu_device(instance.target().wave_size);
+  Toolkit toolkit(*device, instance.target(), toolkit_program);
+  const TestCase test = instance.test_cases().front();
+  CompileRequest request{instance.reference_source(), {}, {}, instance.target().wave_size};
+  for (const LaunchSpec& launch : test.reference.launches) request.kernels.push_back(launch.kernel);
+  const LoadedProgram reference(*device, compiled(request));
+
+  Testbed testbed(toolkit, test, 0);
+  ReferenceRun run;
+  for (const GuardedBuffer& buffer : testbed.buffers())
+    run.before[buffer.spec().name] = numbers_in(buffer);
+  CHECK_FALSE(testbed.check(testbed.bind(reference, test.reference)));
+  for (const GuardedBuffer& buffer : testbed.buffers())
+    run.after[buffer.spec().name] = numbers_in(buffer);
+  return run;
+}
+
+}  // namespace hiptune::testing

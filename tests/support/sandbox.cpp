@@ -1,0 +1,98 @@
+#include "tests/support/sandbox.hpp"
+
+#include <sys/wait.h>
+
+#include "engine/run.hpp"
+#include "support/subprocess.hpp"
+
+namespace hiptune::testing {
+
+namespace fs = std::filesystem;
+
+Path build_folder() { return fs::read_symlink("/proc/self/exe").parent_path().parent_path(); }
+
+bool has_gpu() {
+  static const bool found = present_target({}).backend != Backend::cpu;
+  return found;
+}
+
+bool has_backend(const std::string& name) {
+  return fs::exists(build_folder() / ("libexec/hiptune/hiptune-compile-" + name));
+}
+
+Sandbox::Sandbox() { fs::copy("tests/cases", folder_.path()); }
+
+void Sandbox::write(const std::string& name, std::string_view text) const {
+  fs::create_directories(path(name).parent_path());
+  replace_file(path(name), text, Durability::survives_kill);
+}
+
+std::string Sandbox::read(const std::string& name) const {
+  return read_bytes(path(name), 64 * kMiB);
+}
+
+void Sandbox::problem(std::string_view patch, std::string_view source) const {
+  Json json = Json::parse(read("scale.json"));
+  json.merge_patch(Json::parse(patch));
+  if (!source.empty()) {
+    write("problem.hip", source);
+    json["source"] = "problem.hip";
+  }
+  write("problem.json", json.dump(2));
+}
+
+std::vector<std::string> Sandbox::command(const std::string& script) const {
+  return {
+      "bash",
+      "-c",
+      "cd \"$1\"; export BUILD=$2 PATH=$2/bin:$PATH XDG_CACHE_HOME=$1/cache TMPDIR=$1\n" + script,
+      "bash",
+      folder_.path(),
+      build_folder()};
+}
+
+Outcome Sandbox::run(const std::string& script) const {
+  const CommandResult result = run_command(command(script));
+  return {WIFEXITED(result.status) ? WEXITSTATUS(result.status) : -1, result.output};
+}
+
+std::string Sandbox::tune(const std::string& arguments, int code) const {
+  const Outcome outcome = run("hiptune tune --backend cpu --output out.json " + arguments);
+  REQUIRE_MESSAGE(outcome.code == code, outcome.output);
+  return outcome.output;
+}
+
+Json Sandbox::results(const std::string& name) const {
+  return Json::parse(read(name)).at("hiptune");
+}
+
+std::map<int, Json> Sandbox::trials_by(const std::string& parameter) const {
+  std::map<int, Json> trials;
+  const Json all = results();
+  for (const Json& trial : all.at("trials")) {
+    REQUIRE(trials.emplace(trial.at("parameters").at(parameter), trial).second);
+  }
+  return trials;
+}
+
+std::string scale_kernel(std::string_view statements) {
+  return fmt::format(R"(
+extern "C" __global__ void scale(int n, float alpha, const float* x, float* y) {{
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i >= n) return;
+  {}
+}}
+extern "C" __global__ void scale_reference(int n, float alpha, const float* x, float* y) {{
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n) y[i] = alpha * x[i];
+}})",
+                     statements);
+}
+
+std::size_t occurrences(std::string_view text, std::string_view part) {
+  std::size_t count = 0;
+  for (std::size_t at = 0; (at = text.find(part, at)) != std::string_view::npos; ++at) ++count;
+  return count;
+}
+
+}  // namespace hiptune::testing

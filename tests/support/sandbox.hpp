@@ -1,0 +1,80 @@
+// Runs the real programs in a folder of their own. The tests run from the source tree's root.
+#pragma once
+
+#include <doctest/doctest.h>
+#include <fmt/core.h>
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "support/files.hpp"
+#include "support/json.hpp"
+
+namespace hiptune::testing {
+
+/// The folder that holds bin/, lib/ and libexec/.
+Path build_folder();
+bool has_gpu();
+bool has_backend(const std::string& name);
+
+struct Outcome {
+  int code = 0;
+  /// Standard output and error together.
+  std::string output;
+};
+
+class Sandbox {
+ public:
+  /// Starts with the files of tests/cases.
+  Sandbox();
+
+  Path path(const std::string& name) const { return folder_.path() / name; }
+  void write(const std::string& name, std::string_view text) const;
+  std::string read(const std::string& name) const;
+  /// Writes problem.json: scale.json with a merge patch, and with this source if one is given.
+  void problem(std::string_view patch, std::string_view source = {}) const;
+
+  /// The command that runs a bash script there, with the programs on its path.
+  std::vector<std::string> command(const std::string& script) const;
+  Outcome run(const std::string& script) const;
+  /// Tunes on the cpu backend into out.json, requires the exit code, and returns the output.
+  std::string tune(const std::string& arguments, int code = 0) const;
+
+  /// What is under the key "hiptune".
+  Json results(const std::string& name = "out.json") const;
+  /// The trials of out.json, by their value of one parameter.
+  std::map<int, Json> trials_by(const std::string& parameter) const;
+
+ private:
+  ScratchFolder folder_;
+};
+
+/// A kernel `scale` with these statements for element `i`, and scale.json's reference.
+std::string scale_kernel(std::string_view statements);
+
+std::size_t occurrences(std::string_view text, std::string_view part);
+
+}  // namespace hiptune::testing
+
+#define CHECK_HAS(text, part) hiptune::testing::check_has(text, part, __LINE__)
+
+namespace hiptune::testing {
+
+inline void check_has(const std::string& text, const std::string& part, int line) {
+  CHECK_MESSAGE(text.find(part) != std::string::npos, "line ", line, ": no '", part,
+                "' in: ", text);
+}
+
+/// The message of what `action` throws.
+template <class Action>
+std::string complaint_of(Action action) {
+  try {
+    action();
+  } catch (const std::exception& error) {
+    return error.what();
+  }
+  return "nothing was thrown";
+}
+
+}  // namespace hiptune::testing

@@ -1,0 +1,72 @@
+#include "problem/problem_file.hpp"
+
+#include "problem/instance.hpp"
+#include "tests/support/sandbox.hpp"
+
+namespace hiptune::testing {
+namespace {
+
+TEST_SUITE("unit") {
+  TEST_CASE("a bad problem file is refused with the file, the place and the cause") {
+    const Sandbox box;
+    const auto complaint = [&] {
+      return complaint_of([&] { load_problem(box.path("problem.json")); });
+    };
+    for (const auto& [patch, part] : std::map<std::string, std::string>{
+             {R"({"format": 2})", "problem.json: format: this hiptune reads format 1"},
+             {R"({"launch": {"blok": 1}})",
+              "problem.json: launch: unknown key 'blok'; did you mean 'block'?"},
+             {R"({"constraints": ["BLOK > 1"]})", "constraints[0]"},
+             {R"({"source": "none.hip"})", "none.hip: No such file"},
+             {R"({"sizes": {"n": 0}})", "sizes.n"},
+             {R"({"name": "../up"})", "no '/'"},
+             {R"({"parameters": {"a b": [1]}})", "letters, digits"},
+             {R"({"flops": "BLOCK"})", "cannot depend on the parameter BLOCK"},
+             {R"({"arguments": [{"name": "x", "type": "float33", "value": 1}]})",
+              "arguments[0].type"}}) {
+      box.problem(patch);
+      CHECK_HAS(complaint(), part);
+    }
+    for (const auto& [text, part] :
+         std::map<std::string, std::string>{{"{\n\"format\": 1,,", "line 2"},
+                                            {R"({"a": 1, "a": 2})", "appears twice"},
+                                            {std::string(1000, '['), "nested deeper"},
+                                            {std::string("\xff\xfe{\0", 4), "UTF-16"}}) {
+      box.write("problem.json", text);
+      CHECK_HAS(complaint(), part);
+    }
+  }
+
+  TEST_CASE("parameters of every kind reach the kernel as macros") {
+    const Sandbox box;
+    box.problem(R"({"parameters": {"FLAG": [true], "RATE": [0.5], "TYPE": ["unsigned int"]}})");
+    const Instance instance(load_problem(box.path("problem.json")), {}, {});
+    CHECK_HAS(instance.source(instance.space().after({}).value()),
+              "#define ITEMS 1\n#define FLAG 1\n#define RATE 0.5\n#define TYPE unsigned int\n");
+  }
+
+  TEST_CASE("the reference takes the file's first values, whatever --set says") {
+    const Instance instance(load_problem("tests/cases/scale.json"),
+                            {.parameter_values = {{"BLOCK", Value::List{256}}}}, {});
+    CHECK_HAS(instance.reference_source(), "#define BLOCK 64\n");
+  }
+
+  TEST_CASE("a scalar that does not fit its type is refused") {
+    const Instance instance(load_problem("tests/cases/scale.json"), {.sizes = {{"n", 1LL << 31}}},
+                            {});
+    CHECK_HAS(complaint_of([&] { instance.test_cases(); }), "int32");
+  }
+
+  TEST_CASE("two sources with guarded headers can be put together") {
+    const Sandbox box;
+    const auto guard_of = [&](const std::string& name) {
+      box.write(name, "#pragma once\nint " + name + ";\n");
+      const std::string text = load_source(box.path(name), Storage::disk).text;
+      return text.substr(text.find("#ifndef"), 40);
+    };
+    CHECK(guard_of("first") != guard_of("second"));
+  }
+}
+
+}  // namespace
+}  // namespace hiptune::testing
