@@ -1,7 +1,7 @@
 """Runs clang-tidy over all that a build folder compiles.
 
 Nearly all of its time goes to library headers, so the files of a folder that share their flags are
-checked as one text.
+checked as one text. Their private names must therefore differ.
 """
 
 import json
@@ -31,7 +31,13 @@ def batches(build: Path) -> list[tuple[list[Path], list[str]]]:
 
 def check(files: list[Path], flags: list[str]) -> bool:
     included = [word for file in files[1:] for word in ("-include", str(file))]
-    command = ["clang-tidy", "--quiet", f"--header-filter={ROOT}/(src|tests)/", str(files[0])]
+    command = [
+        "clang-tidy",
+        "--quiet",
+        "--checks=-bugprone-suspicious-include",
+        f"--header-filter={ROOT}/(src|tests)/",
+        str(files[0]),
+    ]
     run = subprocess.run([*command, "--", *flags, *included], capture_output=True, text=True)
     if run.returncode != 0:
         print(run.stdout, run.stderr, flush=True)

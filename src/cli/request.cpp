@@ -177,7 +177,7 @@ class Flags {
       assign(key, value, flag);
     })->take_all();
     for (Text key : short_cuts) {
-      add((key.size() == 1 ? "-" + key + ",--" : "--") + key, "V",
+      add(key.size() == 1 ? fmt::format("-{0},--{0}", key) : "--" + key, "V",
           fmt::format("Short for {} {}=V", name, key),
           [=](Text text, Text flag) { assign(key, text, flag); });
     }

@@ -5,7 +5,7 @@
 namespace hiptune {
 namespace {
 
-constexpr int kMostAttempts = 3;
+constexpr int kMostCompileAttempts = 3;
 
 WorkerSpec compile_worker(Backend backend, const CompileOptions& options) {
   WorkerSpec spec{"compile", backend, {}, {}};
@@ -109,7 +109,7 @@ void CompilePool::handle(Slot& slot, const Loss& loss) {
   slot.worker.reset();
   std::optional<Job> job = std::exchange(slot.job, std::nullopt);
   if (!job) return;
-  if (loss.from_outside && ++job->attempts < kMostAttempts) {
+  if (loss.from_outside && ++job->attempts < kMostCompileAttempts) {
     queue_.push_front(std::move(*job));
     return;
   }

@@ -29,7 +29,7 @@ Scheduler::Scheduler(Pipeline& pipeline, Ledger& ledger, Strategy& strategy, con
       watches_drift_(pipeline.instance().target().backend != Backend::cpu) {
   const ScopedTimer timer(pipeline_.trace(), Activity::search);
   for (const Trial& trial : ledger_.results().trials) {
-    strategy_.tell(pipeline_.instance().space().find(trial.parameters).value(), trial.time_ms());
+    strategy_.tell(pipeline_.instance().space().find(trial.parameters).value(), trial);
   }
 }
 
@@ -140,7 +140,7 @@ void Scheduler::record(Entry entry) {
   const Trial& trial = trials.back();
   {
     const ScopedTimer timer(pipeline_.trace(), Activity::search);
-    strategy_.tell(entry.config, trial.time_ms());
+    strategy_.tell(entry.config, trial);
   }
   if (!trial.timing || trial.duplicate) return;
   if (watches_drift_ && !baseline_) baseline_ = {trials.size() - 1, entry.candidate, Clock::now()};

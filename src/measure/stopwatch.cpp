@@ -41,7 +41,7 @@ Stopwatch::Stopwatch(Toolkit& toolkit, const Target& target, const TimingMethod&
 }
 
 Stopwatch::Enqueue Stopwatch::batch(const Enqueue& once) const {
-  const Enqueue all = [once, count = method_.iters_inner] {
+  Enqueue all = [once, count = method_.iters_inner] {
     for (int i = 0; i < count; ++i) once();
   };
   if (method_.timer != Timer::graph) return all;

@@ -39,6 +39,7 @@ class Evaluator {
     const std::vector<Node>& children = node.children;
     switch (node.kind) {
       case Kind::binary: {
+        if (std::int64_t whole = 0; sums_and_products(node, whole)) return whole;
         const Value left = (*this)(children[0]);
         return apply(node.operators[0], left, (*this)(children[1]));
       }
@@ -61,6 +62,28 @@ class Evaluator {
       default:
         return each(children);
     }
+  }
+
+  /// Most of a constraint is integer sums and products, which need no Values in between.
+  /// Returns false for anything else, and for an overflow.
+  bool sums_and_products(const Node& node, std::int64_t& result) {
+    using expression::Operator;
+    if (node.kind == Kind::name || node.kind == Kind::constant) {
+      const Value& leaf = node.kind == Kind::name ? *values_[node.slot] : node.constant;
+      if (leaf.is_integer()) result = leaf.integer();
+      return leaf.is_integer();
+    }
+    if (node.kind != Kind::binary) return false;
+    const Operator op = node.operators[0];
+    std::int64_t right = 0;
+    if ((op != Operator::add && op != Operator::multiply) ||
+        !sums_and_products(node.children[1], right) ||
+        !sums_and_products(node.children[0], result)) {
+      return false;
+    }
+    ++steps_;
+    return op == Operator::add ? !__builtin_add_overflow(result, right, &result)
+                               : !__builtin_mul_overflow(result, right, &result);
   }
 
   Value::List each(const std::vector<Node>& nodes) {

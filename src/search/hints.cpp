@@ -10,8 +10,8 @@ namespace hiptune {
 namespace {
 
 constexpr std::size_t kFavouritesPerRun = 64;
-constexpr std::size_t kBestSamples = 100;
-constexpr std::size_t kOtherSamples = 150;
+constexpr std::size_t kBestOfRun = 100;
+constexpr std::size_t kOthersOfRun = 150;
 
 /// The value's place or, for a number that this space lacks, that of the nearest.
 std::optional<std::uint16_t> place_of(const Value& value, const Value::List& values) {
@@ -82,7 +82,7 @@ Hints::Run Hints::learn(const std::vector<std::pair<float, Config>>& ranked,
   std::vector<double> scores;
   for (std::size_t rank = 0; rank < ranked.size(); ++rank) {
     run.scores.emplace(ranked[rank].second, ranked[rank].first);
-    if (rank >= kBestSamples && rank % (ranked.size() / kOtherSamples + 1) != 0) continue;
+    if (rank >= kBestOfRun && rank % (ranked.size() / kOthersOfRun + 1) != 0) continue;
     configs.push_back(ranked[rank].second);
     scores.push_back(ranked[rank].first);
   }

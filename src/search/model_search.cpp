@@ -63,12 +63,16 @@ class ModelSearch : public Strategy {
     return batch;
   }
 
-  void tell(const Config& config, std::optional<double> milliseconds) override {
+  void tell(const Config& config, const Trial& trial) override {
+    const std::optional<double> milliseconds = trial.time_ms();
     if (unseen_.remove(config)) posterior_.reset();
     std::erase(open_, config);
     places_[config] = told_.size();
     told_.push_back(config);
     times_.push_back(milliseconds);
+    // In seconds, so that the logarithms lie near the model's prior mean of zero.
+    log_costs_.push_back(
+        static_cast<float>(std::log(std::max(trial.compile_ms.value_or(1e3), 1.0) / 1e3)));
     if (!milliseconds) return;
     if (*milliseconds < (1 - kWorthwhileGain) * time_at_last_gain_) {
       time_at_last_gain_ = *milliseconds;
@@ -107,17 +111,11 @@ class ModelSearch : public Strategy {
     for (const auto& leader : leaders_) {
       if (explored_.insert(leader.second).second) add_candidates(neighbours_of(leader.second));
     }
-    std::vector<std::optional<float>> known;
-    known.reserve(samples_.size());
-    for (const Config& sample : samples_) {
-      const auto place = places_.find(sample);
-      known.push_back(place == places_.end() ? std::nullopt : std::optional(scores[place->second]));
-    }
-    const Posterior::Belief belief = posterior_->belief(known);
+    const Eigen::ArrayXf promise = improvements_a_second(scores);
     // A rugged space has steps that no model foresees, so some picks try the best one's neighbours.
     const bool local = unseen_.seen() % kPicksPerLocalPick == 0;
-    std::optional<Eigen::Index> choice = most_promising(belief, local);
-    if (!choice) choice = most_promising(belief, false);
+    std::optional<Eigen::Index> choice = most_promising(promise, local);
+    if (!choice) choice = most_promising(promise, false);
     if (!choice) {
       posterior_.reset();
       return unseen_.any(random_);
@@ -128,16 +126,29 @@ class ModelSearch : public Strategy {
     return samples_.emplace_back(candidates_[*choice]);
   }
 
-  std::optional<Eigen::Index> most_promising(const Posterior::Belief& belief, bool local) const {
+  /// `figures` has one for each configuration told.
+  Posterior::Belief belief_from(const std::vector<float>& figures) const {
+    std::vector<std::optional<float>> known;
+    known.reserve(samples_.size());
+    for (const Config& sample : samples_) {
+      const auto place = places_.find(sample);
+      known.push_back(place == places_.end() ? std::nullopt
+                                             : std::optional(figures[place->second]));
+    }
+    return posterior_->belief(known);
+  }
+
+  Eigen::ArrayXf improvements_a_second(const std::vector<float>& scores) const {
+    const Posterior::Belief belief = belief_from(scores);
+    return (belief.best - belief.mean).binaryExpr(belief.deviation, &expected_improvement) /
+           belief_from(log_costs_).mean.exp();
+  }
+
+  std::optional<Eigen::Index> most_promising(const Eigen::ArrayXf& promise, bool local) const {
     std::optional<Eigen::Index> choice;
-    float most = -HUGE_VALF;
-    for (Eigen::Index i = 0; i < belief.mean.size(); ++i) {
-      if (taken_[i] || (local && differences(candidates_[i], leaders_.begin()->second) > 1))
-        continue;
-      const float promise = expected_improvement(belief.best - belief.mean[i], belief.deviation[i]);
-      if (promise <= most) continue;
-      most = promise;
-      choice = i;
+    for (Eigen::Index i = 0; i < promise.size(); ++i) {
+      if (taken_[i] || (choice && promise[i] <= promise[*choice])) continue;
+      if (!local || differences(candidates_[i], leaders_.begin()->second) == 1) choice = i;
     }
     return choice;
   }
@@ -245,6 +256,7 @@ class ModelSearch : public Strategy {
   std::vector<Config> open_;
   std::vector<Config> told_;
   std::vector<std::optional<double>> times_;
+  std::vector<float> log_costs_;
   std::map<Config, std::size_t> places_;
   std::multimap<double, Config> leaders_;
   double time_at_last_gain_ = HUGE_VAL;

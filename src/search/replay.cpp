@@ -80,7 +80,7 @@ Results Replay::run(const SearchOptions& options, std::size_t in_flight, Observe
     const std::size_t room = std::min(in_flight, planned - results.trials.size()) - open.size();
     for (Config& config : strategy->ask(room)) open.push_back(std::move(config));
     results.trials.push_back(recording_[rows_.at(open.front())]);
-    strategy->tell(open.front(), results.trials.back().time_ms());
+    strategy->tell(open.front(), results.trials.back());
     open.pop_front();
     observer.on_trial(results);
   }

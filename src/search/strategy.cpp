@@ -25,9 +25,7 @@ class BlindSearch : public Strategy {
     return batch;
   }
 
-  void tell(const Config& config, std::optional<double> /*milliseconds*/) override {
-    unseen_.remove(config);
-  }
+  void tell(const Config& config, const Trial& /*trial*/) override { unseen_.remove(config); }
 
  private:
   Unseen unseen_;

@@ -22,8 +22,8 @@ class Strategy {
 
   /// Fewer than `count` only where the space has no more.
   virtual std::vector<Config> ask(std::size_t count) = 0;
-  /// No time stands for a failure.
-  virtual void tell(const Config& config, std::optional<double> milliseconds) = 0;
+  /// A trial with no time is a failure.
+  virtual void tell(const Config& config, const Trial& trial) = 0;
   /// Whether more search is unlikely to pay.
   virtual bool converged() const { return false; }
 };

@@ -93,11 +93,11 @@ void report(const Settings& settings) {
   std::vector<double> overall(settings.budgets.size() + 1);
   for (auto& [file, job] : jobs) {
     const std::vector<double> means = job.get();
-    fmt::print("{:28} {:7.3f}\n", file.stem().string(), fmt::join(means, " "));
+    fmt::print("{:28} {:7.4f}\n", file.stem().string(), fmt::join(means, " "));
     for (std::size_t i = 0; i < means.size(); ++i)
       overall[i] += means[i] / static_cast<double>(jobs.size());
   }
-  fmt::print("{:28} {:7.3f}\n", "mean", fmt::join(overall, " "));
+  fmt::print("{:28} {:7.4f}\n", "mean", fmt::join(overall, " "));
 }
 
 }  // namespace

@@ -85,6 +85,9 @@ def main() -> None:
     ):
         spent = ", ".join(f"{part} {value:.1f}" for part, value in run.results["seconds"].items())
         print(f"{name}: {len(run.passed)} in {run.seconds:.1f} s ({spent})")
+        for trial in run.results["trials"]:
+            if trial["status"] != "ok":
+                print("  ", *trial["parameters"].values(), trial["status"], trial["message"])
     print(f"random / compile only: {rate * compiled.seconds / len(compiled.passed):.1%}")
     print(f"auto / random: {len(modelled.passed) / modelled.seconds / rate:.1%}", flush=True)
 
