@@ -76,7 +76,8 @@ def main() -> None:
             for seed in range(options.runs)
         ]
         for run in runs:
-            print(f"{run.seconds:.1f} s, {len(run.passed)} rows:", *run.results["best"].items())
+            parameters = run.results["best"]["parameters"].values()
+            print(f"{len(run.passed)} rows in {run.seconds:.1f} s:", *parameters, flush=True)
         winners = [run.results["best"] for run in runs]
         compiled = launcher(tuner)
         times = profiled_milliseconds(tuner, [compiled(best["parameters"]) for best in winners])
