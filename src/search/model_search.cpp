@@ -26,7 +26,7 @@ constexpr std::size_t kMostOpenSamples = 128;
 constexpr std::size_t kMostPicksBetweenRebuilds = 64;
 constexpr std::size_t kMostNeighboursAlong = 32;
 constexpr double kWorthwhileGain = 0.005;
-constexpr std::size_t kLeastPatience = 300;
+constexpr std::size_t kLeastPatience = 600;
 
 float expected_improvement(float gain, float deviation) {
   const float z = gain / deviation;
