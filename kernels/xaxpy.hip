@@ -1,36 +1,30 @@
 // y = alpha * x + y, for any n.
 //
 // A thread moves ITEMS packs of VECTOR elements, and asks for all of them before it uses the first.
-#include "common/pack.hpp"
+#include "common/bounds.hpp"
 #include "common/real.hpp"
-
-constexpr int kPerBlock = BLOCK * ITEMS * VECTOR;
-
-__device__ __forceinline__ Real axpy(Real alpha, Real x, Real y) {
-  return convert<Real>(multiply_add(convert<Sum>(alpha), convert<Sum>(x), convert<Sum>(y)));
-}
 
 extern "C" __global__ __launch_bounds__(BLOCK) void xaxpy(long long n, Real alpha,
                                                           const Real* __restrict__ x,
                                                           Real* __restrict__ y) {
-  const long long origin = static_cast<long long>(blockIdx.x) * kPerBlock;
-  if (n - origin < kPerBlock) {
-#pragma unroll 1
-    for (long long i = origin + threadIdx.x; i < n; i += BLOCK) y[i] = axpy(alpha, x[i], y[i]);
-    return;
-  }
+  constexpr int kStep = BLOCK * VECTOR;
+  const long long origin = static_cast<long long>(blockIdx.x) * kStep * ITEMS;
   const long long first = origin + threadIdx.x * VECTOR;
-  Pack<Real, VECTOR> xs[ITEMS];
-  Pack<Real, VECTOR> ys[ITEMS];
+  with_bounds(origin + kStep * ITEMS <= n, [&](auto bounds) {
+    Pack<Real, VECTOR> xs[ITEMS];
+    Pack<Real, VECTOR> ys[ITEMS];
 #pragma unroll
-  for (int i = 0; i < ITEMS; ++i) {
-    xs[i] = load_pack<VECTOR>(x + first + i * BLOCK * VECTOR);
-    ys[i] = load_pack<VECTOR>(y + first + i * BLOCK * VECTOR);
-  }
+    for (int i = 0; i < ITEMS; ++i) {
+      bounds.load(xs[i], x + first + i * kStep, n - first - i * kStep);
+      bounds.load(ys[i], y + first + i * kStep, n - first - i * kStep);
+    }
 #pragma unroll
-  for (int i = 0; i < ITEMS; ++i) {
+    for (int i = 0; i < ITEMS; ++i) {
 #pragma unroll
-    for (int v = 0; v < VECTOR; ++v) ys[i][v] = axpy(alpha, xs[i][v], ys[i][v]);
-    store_pack(y + first + i * BLOCK * VECTOR, ys[i]);
-  }
+      for (int v = 0; v < VECTOR; ++v) {
+        ys[i][v] = narrow(multiply_add(widen(alpha), widen(xs[i][v]), widen(ys[i][v])));
+      }
+      bounds.store(y + first + i * kStep, ys[i], n - first - i * kStep);
+    }
+  });
 }

@@ -2,6 +2,8 @@
 // compilers do not reliably find those, and parsing them would dominate the compile time.
 #pragma once
 
+#include "complex.hpp"
+
 struct Half {
   unsigned short bits;
 
@@ -30,9 +32,4 @@ struct BFloat16 {
     bits = value != value ? 0x7fffU : nearest_even >> 16;
   }
   __device__ operator float() const { return __uint_as_float(static_cast<unsigned>(bits) << 16); }
-};
-
-template <class T>
-struct alignas(2 * sizeof(T)) Complex {
-  T re, im;
 };

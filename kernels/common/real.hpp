@@ -1,14 +1,31 @@
 // The element type that PRECISION selects, and the arithmetic that the BLAS kernels do on it.
 #pragma once
 
-using Real = float;
-using Sum = float;       // what tuned kernels compute in
-using WideSum = double;  // what reference kernels compute in
+#include "numbers.hpp"
 
-template <class To, class From>
-__device__ __forceinline__ To convert(From value) {
-  return static_cast<To>(value);
-}
+// Real is what memory holds, and Sum what tuned kernels compute in.
+#if PRECISION == 16
+using Real = Half;
+using Sum = float;
+#elif PRECISION == 1608
+using Real = BFloat16;
+using Sum = float;
+#elif PRECISION == 32
+using Real = float;
+using Sum = Real;
+#elif PRECISION == 64
+using Real = double;
+using Sum = Real;
+#elif PRECISION == 3232
+using Real = Complex<float>;
+using Sum = Real;
+#else
+using Real = Complex<double>;
+using Sum = Real;
+#endif
+
+__device__ __forceinline__ Sum widen(Real value) { return value; }
+__device__ __forceinline__ Real narrow(Sum value) { return static_cast<Real>(value); }
 
 template <class T>
 __device__ __forceinline__ bool is_zero(T value) {
@@ -20,9 +37,14 @@ __device__ __forceinline__ T multiply_add(T a, T b, T sum) {
   return a * b + sum;
 }
 
-// alpha * value + beta * old. As in BLAS, `old` may hold anything when beta is zero.
+// Written out, so that it becomes four fused operations.
 template <class T>
-__device__ __forceinline__ Real blend(Real alpha, T value, Real beta, Real old) {
-  const T kept = is_zero(beta) ? T{} : convert<T>(beta) * convert<T>(old);
-  return convert<Real>(multiply_add(convert<T>(alpha), value, kept));
+__device__ __forceinline__ Complex<T> multiply_add(Complex<T> a, Complex<T> b, Complex<T> sum) {
+  return {sum.re + a.re * b.re - a.im * b.im, sum.im + a.re * b.im + a.im * b.re};
+}
+
+// alpha * value + beta * old. As in BLAS, `old` may hold anything when beta is zero.
+__device__ __forceinline__ Real blend(Real alpha, Sum value, Real beta, Real old) {
+  const Sum kept = is_zero(widen(beta)) ? Sum{} : widen(beta) * widen(old);
+  return narrow(multiply_add(widen(alpha), value, kept));
 }

@@ -55,12 +55,13 @@ __device__ void assign(T& element, double value) {
   element = static_cast<T>(value);
 }
 
-extern "C" __global__ void fill(void* data, Count count, int type, Count seed, double low,
-                                double high) {
+// Fills runs of `width` components that start `step` components apart.
+extern "C" __global__ void fill(void* data, Count count, int type, Count width, Count step,
+                                Count seed, double low, double high) {
   with_type(type, data, [&](auto* elements) {
     for (Count i = first_index(); i < count; i += stride()) {
       const double unit = static_cast<double>(scramble(scramble(seed) + i) >> 11) * 0x1p-53;
-      assign(elements[i], low + (high - low) * unit);
+      assign(elements[width == step ? i : i / width * step + i % width], low + (high - low) * unit);
     }
   });
 }
@@ -114,6 +115,20 @@ extern "C" __global__ void find_wrong(void* got, const void* wanted, Count count
       return;
     }
   });
+}
+
+extern "C" __global__ void sum_squared_errors(void* got, const void* wanted, Count count, int type,
+                                              double* sums) {
+  double sum = 0;
+  with_type(type, got, [&](const auto* elements) {
+    const auto* right = static_cast<decltype(elements)>(wanted);
+    for (Count i = first_index(); i < count; i += stride()) {
+      const double error = static_cast<double>(elements[i]) - static_cast<double>(right[i]);
+      // find_wrong has judged those that are not finite.
+      if (is_finite(error)) sum += error * error;
+    }
+  });
+  sums[first_index()] = sum;
 }
 
 extern "C" __global__ void summarise(void* data, Count count, int type, Summary* summaries) {

@@ -4,6 +4,8 @@ foreach(role compile measure)
   target_link_libraries(${role}_main PUBLIC hiptune_core)
 endforeach()
 
+add_custom_target(workers)
+
 function(add_worker role backend)
   cmake_parse_arguments(PARSE_ARGV 2 worker "" "" "SOURCES;LIBRARIES")
   set(name hiptune-${role}-${backend})
@@ -12,6 +14,7 @@ function(add_worker role backend)
   target_compile_definitions(${name} PRIVATE $<$<STREQUAL:${backend},nvidia>:HIPTUNE_NVIDIA>)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY
                                            ${PROJECT_BINARY_DIR}/libexec/hiptune)
+  add_dependencies(workers ${name})
   install(TARGETS ${name} DESTINATION libexec/hiptune)
 endfunction()
 

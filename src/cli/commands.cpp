@@ -4,22 +4,19 @@
 
 #include <algorithm>
 
-#include "cli/request.hpp"
+#include "cli/conclusion.hpp"
+#include "cli/tune_all.hpp"
 #include "engine/devices.hpp"
 #include "engine/interrupt.hpp"
 #include "engine/run.hpp"
 #include "problem/problem_file.hpp"
 #include "report/figures.hpp"
-#include "report/summary.hpp"
-#include "report/table.hpp"
 #include "results/recording.hpp"
 #include "results/results_file.hpp"
 #include "search/replay.hpp"
 
 namespace hiptune {
 namespace {
-
-enum ExitCode { kDone = 0, kFailed = 1, kBadInput = 2, kInterrupted = 130 };
 
 int list_devices(Console& console) {
   constexpr double kGiB = 1 << 30;
@@ -60,26 +57,41 @@ int count_space(const Request& request, Console& console) {
   return kDone;
 }
 
-int conclude(const Results& results, Table& table, Console& console) {
-  table.close(results);
-  for (const std::string& line : summary_of(results)) console.note(line);
-  if (results.stop_reason == StopReason::interrupted) return kInterrupted;
-  return std::any_of(results.trials.begin(), results.trials.end(),
-                     [](const Trial& trial) { return trial.status == Status::ok; })
-             ? kDone
-             : kFailed;
+ExitCode run_check(const Request& request, Console& console, Trace& trace) {
+  const Problem problem = load_problem(request.input);
+  Table table(console);
+  return conclude(check(problem, target_of(request), request.options, table, trace), table,
+                  console);
+}
+
+/// The problem, and then what else its program tunes, each into a file of its own.
+ExitCode tune_in_turn(const Request& request, Console& console, Trace& trace) {
+  const auto tune_one = [&](const std::string& name, const RunOptions& options) {
+    Table table(console);
+    return conclude(tune(load_problem(name), options, table, trace), table, console);
+  };
+  ExitCode worst = tune_one(request.input, request.options);
+  for (const std::string& name : request.further_tuners) {
+    if (worst == kInterrupted) break;
+    RunOptions options = request.options;
+    if (auto& output = options.output) {
+      output->replace_filename(
+          fmt::format("{}_{}{}", output->stem().string(), name, output->extension().string()));
+    }
+    console.line("");
+    worst = std::max(worst, tune_one(name, options));
+  }
+  return worst;
 }
 
 int run_problem(const Request& request, Console& console) {
-  const Problem problem = load_problem(request.input);
   Trace trace(request.trace);
-  Table table(console);
   catch_signals();
-  const Results results = request.command == Command::tune
-                              ? tune(problem, request.options, table, trace)
-                              : check(problem, target_of(request), request.options, table, trace);
+  const ExitCode code = request.command == Command::check ? run_check(request, console, trace)
+                        : request.input == kAllTuners     ? tune_all(request, console, trace)
+                                                          : tune_in_turn(request, console, trace);
   trace.close();
-  return conclude(results, table, console);
+  return code;
 }
 
 int run_replay(const Request& request, Console& console) {

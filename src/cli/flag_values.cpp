@@ -18,10 +18,10 @@ std::int64_t whole_number(const std::string& text, const std::string& flag, std:
   return number;
 }
 
-double seconds(const std::string& text, const std::string& flag) {
+double positive_number(const std::string& text, const std::string& flag) {
   const Expression expression(text, flag);
   const double number = expression.names().empty() ? expression.number({}) : 0;
-  if (number <= 0) expression.fail("expected a positive number of seconds");
+  if (number <= 0) expression.fail("expected a positive number");
   return number;
 }
 

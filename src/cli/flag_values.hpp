@@ -12,7 +12,7 @@ namespace hiptune {
 /// Takes an expression too, as in `2**26` or `1e6`.
 std::int64_t whole_number(const std::string& text, const std::string& flag, std::int64_t least,
                           std::int64_t most);
-double seconds(const std::string& text, const std::string& flag);
+double positive_number(const std::string& text, const std::string& flag);
 /// A number, or a complex one's two parts as `2,0.5`.
 Value scalar(const std::string& text, const std::string& flag);
 /// Comma-separated numbers, bools and texts.

@@ -37,8 +37,16 @@ class Flags {
   void problem(const std::vector<std::string>& sizes, const std::vector<std::string>& scalars) {
     group_ = "Problem";
     Choices& choices = run_.choices;
-    add("--precision", "P", "16, 32, 64, 3232, 6464, bf16, or a name such as float",
-        [&](Text text, Text flag) { choices.precision = find_precision(text, flag); });
+    add("--precision", "P",
+        "16, 32, 64, 3232, 6464, bf16, or a name such as float. For `tune all`: a list, or all",
+        [&choices, &request = request_](Text text, Text flag) {
+          for (const std::string_view name :
+               split(lower_case(text) == "all" ? "16,bf16,32,64,3232,6464" : std::string_view(text),
+                     ',')) {
+            request.precisions.push_back(find_precision(name, flag));
+          }
+          choices.precision = request.precisions.front();
+        });
     const auto size = [](Text text, Text flag) {
       return Value(whole_number(text, flag, 1, INT64_MAX));
     };
@@ -56,6 +64,8 @@ class Flags {
             request.options.device.backend = from_name<Backend>(text, "backend", flag);
         });
     whole("--device", "Its number in `hiptune devices`", run_.device.index, 0, INT_MAX);
+    add("--platform", "0", "Accepted for CLBlast's sake; see --backend",
+        [](Text text, Text flag) { whole_number(text, flag, 0, 0); });
     add("--wave-size", "32|64", "For the cpu backend; default 32",
         [&request = request_](Text text, Text flag) {
           if (text != "32" && text != "64")
@@ -77,8 +87,14 @@ class Flags {
     choice("--strategy", "Default: exhaustive where the budget covers the space, else model",
            run_.search.strategy);
     whole("--budget", "The most configurations to try", run_.search.budget, 1, INT64_MAX);
+    add("--fraction", "F", "As in CLBlast, a budget of one configuration in F",
+        [&search = run_.search](Text text, Text flag) {
+          search.fraction = positive_number(text, flag);
+          if (search.fraction < 1) throw InputError("{}: it is a divisor, so at least 1", flag);
+        })
+        ->excludes("--budget");
     whole("--seed", "Of the search's random choices; default 0", run_.search.seed, 0, INT64_MAX);
-    add("--output", "FILE", "The results file",
+    add("--output", "FILE", "The results file; for `tune all`, their folder",
         [&request = request_](Text text, Text) { request.options.output = text; });
   }
 
@@ -112,6 +128,11 @@ class Flags {
 
   void measuring() {
     app_.add_flag("--fresh", run_.fresh, "Does not resume an unfinished run")->group("Search");
+    group_ = "Problem";
+    add("--max_l2_norm,--max-l2-norm", "LIMIT", "A further check, of the mean squared error",
+        [&choices = run_.choices](Text text, Text flag) {
+          choices.max_l2_norm = positive_number(text, flag);
+        });
     group_ = "Timing";
     app_.add_flag("--compare", run_.compare, "Times the vendor's library beside the winner")
         ->group(group_);
@@ -119,8 +140,8 @@ class Flags {
     duration("--timeout", "For one launch; default: adapts to the times seen",
              run_.launch_timeout_s);
     whole("--warmup", "Launches before the samples; default 2", method.warmup, 0, kMostLaunches);
-    whole("--iters", "Samples; default: more for contenders than for losers", method.iters, 1,
-          kMostLaunches);
+    whole("--iters,--runs", "Samples; default: more for contenders than for losers", method.iters,
+          1, kMostLaunches);
     whole("--iters-inner", "Launches a sample; default 1", method.iters_inner, 1, kMostLaunches);
     choice("--statistic", "Over the samples; default median", method.statistic);
     choice("--timer", "Default event", method.timer);
@@ -153,7 +174,8 @@ class Flags {
   }
 
   void duration(Text name, Text help, std::optional<double>& duration) {
-    add(name, "SECONDS", help, [&](Text text, Text flag) { duration = seconds(text, flag); });
+    add(name, "SECONDS", help,
+        [&](Text text, Text flag) { duration = positive_number(text, flag); });
   }
 
   template <class Enum>
@@ -248,14 +270,20 @@ std::optional<Request> parse_command_line(std::vector<std::string> arguments,
   app.set_version_flag("--version", "hiptune " HIPTUNE_VERSION);
   app.get_formatter()->column_width(36);
   if (tuner) {
-    const Problem problem = load_problem(request.input = *tuner);
-    app.name("hiptune_" + *tuner)->description("Tunes " + problem.description + ".");
+    const std::vector<std::string_view> names = split(*tuner, ',');
+    request.input = names[0];
+    request.further_tuners.assign(names.begin() + 1, names.end());
+    const Problem problem = load_problem(request.input);
+    std::string description = "Tunes " + problem.description;
+    for (const std::string& name : request.further_tuners)
+      description += ", and then " + load_problem(name).description;
+    app.name("hiptune_" + request.input)->description(description + ".");
     declare(app, Command::tune, request, &problem);
   } else {
     app.require_subcommand(0, 1);
     for (const auto& [command, name, help] :
          {std::tuple{Command::devices, "devices", "Lists the devices, and why a backend has none"},
-          {Command::tune, "tune", "Tunes a problem"},
+          {Command::tune, "tune", "Tunes a problem, or with `all` every built-in tuner"},
           {Command::check, "check", "Only compiles a problem's configurations; needs no GPU"},
           {Command::space, "space", "Counts a problem's valid configurations"},
           {Command::replay, "replay", "Runs a search over recorded times; needs no GPU"}}) {
@@ -263,6 +291,9 @@ std::optional<Request> parse_command_line(std::vector<std::string> arguments,
     }
   }
   allow_one_dash(arguments, app);
+  for (const std::string& argument : arguments) {
+    if (argument != "--fresh") request.command_line += argument + ' ';
+  }
   std::reverse(arguments.begin(), arguments.end());
   try {
     app.parse(arguments);
@@ -273,6 +304,10 @@ std::optional<Request> parse_command_line(std::vector<std::string> arguments,
     throw InputError("{}. See --help", error.what());
   }
   if (!tuner && app.get_subcommands().empty()) throw InputError("give a command\n{}", app.help());
+  if (request.precisions.size() > 1 &&
+      (request.command != Command::tune || request.input != kAllTuners)) {
+    throw InputError("--precision: only `hiptune tune all` takes several");
+  }
   return request;
 }
 

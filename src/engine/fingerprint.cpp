@@ -12,7 +12,8 @@ std::string text_of(const std::vector<Launch>& launches) {
   Json json = Json::array();
   for (const Launch& launch : launches) {
     json.push_back({launch.kernel, launch.arguments, launch.shared_bytes.text(),
-                    launch.when ? launch.when->text() : "", launch.block.size()});
+                    launch.when ? launch.when->text() : "",
+                    launch.repeat ? launch.repeat->text() : "", launch.block.size()});
     for (const auto* dimensions : {&launch.block, &launch.grid}) {
       for (const Expression& dimension : *dimensions) json.back().push_back(dimension.text());
     }
@@ -35,7 +36,10 @@ Fingerprint fingerprint_of(const Instance& instance, const RunInfo& run) {
   for (const TestCase& test : instance.test_cases()) {
     sizes.push_back(test.label);
     for (const BufferSpec& buffer : test.buffers) {
-      tolerances += fmt::format("{} {}\n", buffer.tolerance.relative, buffer.tolerance.absolute);
+      tolerances += json_text(
+          {buffer.tolerance.relative, buffer.tolerance.absolute, buffer.tolerance.mean_square});
+      for (const Fill& fill : buffer.fills)
+        arguments += json_text({fill.low, fill.high, fill.step});
     }
   }
   const Target& target = run.target;

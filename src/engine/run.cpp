@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "engine/devices.hpp"
 #include "engine/final_round.hpp"
 #include "engine/fingerprint.hpp"
@@ -22,7 +24,8 @@ class Run {
         start_(start),
         plan_(plan_search(options.search, instance.space())),
         pool_(instance.target().backend, options.compile, workplace),
-        pipeline_(instance, pool_, meter, workplace.trace) {
+        pipeline_(instance, pool_, meter, workplace.trace),
+        earlier_seconds_(workplace.trace.totals()) {
     results_.run = describe_run();
   }
 
@@ -108,7 +111,8 @@ class Run {
   void save(const std::optional<Path>& output) {
     pipeline_.clear();
     results_.wall_s = seconds_since(start_);
-    results_.seconds = pipeline_.trace().totals();
+    std::ranges::transform(pipeline_.trace().totals(), earlier_seconds_, results_.seconds.begin(),
+                           std::minus());
     // With nothing to show, an earlier run's file is worth more.
     if (output && !results_.trials.empty()) {
       write_results(*output, results_);
@@ -123,9 +127,30 @@ class Run {
   SearchPlan plan_;
   CompilePool pool_;
   Pipeline pipeline_;
+  /// Several runs may share a trace.
+  SecondsByActivity earlier_seconds_;
   Journal* journal_ = nullptr;
   Results results_;
 };
+
+/// Fixes the parameters that the problem shares with others whose results lie beside `output`.
+Choices with_inherited(Choices choices, const Problem& problem, const Target& target,
+                       const Path& output, Observer& observer) {
+  for (const std::string& name : problem.inherits) {
+    const Path file = output.parent_path() /
+                      default_results_path(name, choose_precision(problem, choices.precision));
+    const std::optional<Assignment> winner =
+        std::filesystem::exists(file) ? read_winner(file, target) : std::nullopt;
+    observer.on_note(winner ? fmt::format("Using the winner in {}", file.string())
+                            : fmt::format("Using defaults for {}: {} has no winner for this device",
+                                          name, file.string()));
+    for (const auto& [parameter, value] : winner.value_or(Assignment{})) {
+      // First in the list, so that --set overrides it.
+      choices.parameter_values.emplace(choices.parameter_values.begin(), parameter, value);
+    }
+  }
+  return choices;
+}
 
 }  // namespace
 
@@ -139,10 +164,12 @@ Results tune(const Problem& problem, const RunOptions& options, Observer& observ
   const Clock::time_point start = Clock::now();
   Workplace workplace{trace};
   const ChosenDevice device = choose_device(options.device, options.launch_timeout_s, workplace);
-  const Instance instance(problem, options.choices, device.target);
+  const Path output = options.output.value_or(
+      default_results_path(problem.name, choose_precision(problem, options.choices.precision)));
+  const Instance instance(problem,
+                          with_inherited(options.choices, problem, device.target, output, observer),
+                          device.target);
   require_configurations(instance);
-  const Path output =
-      options.output.value_or(default_results_path(problem.name, instance.precision()));
   require_writable(output);
   Journal journal(output);
   Run run(instance, options, device.meter.get(), workplace, start);

@@ -103,7 +103,7 @@ double Bench::copy_rate(std::uint64_t bytes) {
   const ScopedTimer timer(spans_, Activity::time);
   const auto both = device_.allocate(2 * bytes);
   const Address from = both->address();
-  toolkit_.fill({from, Type::float32, bytes / sizeof(float)}, 0, -1, 1);
+  toolkit_.fill({from, Type::float32, bytes / sizeof(float)}, 0, {-1, 1});
   const auto batch = stopwatch_.batch([&] { device_.copy(from + bytes, from, bytes); });
   std::vector<double> samples;
   while (samples.size() < kSamples) {

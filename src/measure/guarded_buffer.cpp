@@ -33,16 +33,13 @@ GuardedBuffer::GuardedBuffer(Toolkit& toolkit, BufferSpec spec, std::uint64_t se
   const Address start = initial_->address();
   const Address data = start + kGuardBytes;
   const auto guard = [&](Address from, Address to, std::uint64_t guard_seed) {
-    toolkit.fill({from, spec_.type, (to - from) / bytes_of(spec_.type)}, guard_seed, 16, 127);
+    toolkit.fill({from, spec_.type, (to - from) / bytes_of(spec_.type)}, guard_seed, {16, 127});
   };
   guard(start, data, 3 * seed);
   guard(data + data_bytes(spec_), start + whole_bytes(spec_), 3 * seed + 1);
-  if (spec_.role == Role::input || spec_.role == Role::inout) {
-    const bool whole = is_integer(spec_.type);
-    toolkit.fill({data, spec_.type, spec_.count}, 3 * seed + 2, whole ? 0 : -1, whole ? 16 : 1);
-  } else {
-    toolkit.device().set(data, kPoison, data_bytes(spec_));
-  }
+  for (const Fill& fill : spec_.fills)
+    toolkit.fill({data, spec_.type, spec_.count}, 3 * seed + 2, fill);
+  if (spec_.fills.empty()) toolkit.device().set(data, kPoison, data_bytes(spec_));
   reset();
 }
 
@@ -90,12 +87,20 @@ std::string GuardedBuffer::explain_change(std::uint64_t byte) const {
   return "write to an input: " + change;
 }
 
+std::optional<std::string> GuardedBuffer::judge_mean_square() const {
+  if (!expected_ || !spec_.tolerance.mean_square) return std::nullopt;
+  const double error = toolkit_->mean_squared_error(elements(), expected_->address());
+  if (error <= *spec_.tolerance.mean_square) return std::nullopt;
+  return fmt::format("the mean squared error of {} is {:.3g}, over the limit of {}", spec_.name,
+                     error, *spec_.tolerance.mean_square);
+}
+
 std::optional<std::string> GuardedBuffer::explain(const Findings& findings) const {
   if (findings.change_search_pending != 0 || (expected_ && findings.value_search_pending != 0)) {
     throw Error("the device did not run the kernels that check results");
   }
   if (findings.first_changed_byte != kNothing) return explain_change(findings.first_changed_byte);
-  if (findings.first_wrong_component == kNothing) return std::nullopt;
+  if (findings.first_wrong_component == kNothing) return judge_mean_square();
   const std::uint64_t at = findings.first_wrong_component * bytes_of(component_of(spec_.type));
   const std::uint64_t size = bytes_of(spec_.type);
   const std::string got = component(data() + at);

@@ -36,6 +36,7 @@ class GuardedBuffer {
  private:
   Elements elements() const { return {data(), spec_.type, spec_.count}; }
   std::string component(Address at) const;
+  std::optional<std::string> judge_mean_square() const;
   std::string explain_change(std::uint64_t byte) const;
 
   Toolkit* toolkit_;

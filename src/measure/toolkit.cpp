@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 namespace hiptune {
 namespace {
@@ -38,8 +39,8 @@ double Magnitudes::typical() const {
 
 CompileRequest Toolkit::compile_request(const Target& target) {
   return {load_source("kernels/measure/measure.hip", Storage::embedded).text,
-          {"fill", "invert_bytes", "find_change", "find_wrong", "summarise", "add_checksum",
-           "flush_cache", "gate"},
+          {"fill", "invert_bytes", "find_change", "find_wrong", "sum_squared_errors", "summarise",
+           "add_checksum", "flush_cache", "gate"},
           target.architecture,
           target.wave_size};
 }
@@ -63,9 +64,11 @@ void Toolkit::launch(const std::string& kernel, std::uint64_t threads, Arguments
                   {bytes_of_object(arguments)...}});
 }
 
-void Toolkit::fill(const Elements& elements, std::uint64_t seed, double low, double high) {
-  launch("fill", components(elements), elements.address, components(elements),
-         component_code(elements), seed, low, high);
+void Toolkit::fill(const Elements& elements, std::uint64_t seed, const Fill& fill) {
+  const std::uint64_t width = is_complex(elements.type) ? 2 : 1;
+  const std::uint64_t count = (elements.count + fill.step - 1) / fill.step * width;
+  launch("fill", count, elements.address, count, component_code(elements), width, fill.step * width,
+         seed, fill.low, fill.high);
 }
 
 void Toolkit::invert_bytes(Address to, Address from, std::uint64_t bytes) {
@@ -89,6 +92,14 @@ void Toolkit::flush_cache(Address zeros, std::uint64_t bytes) {
 }
 
 void Toolkit::gate(const HostFlag& open) { launch("gate", 1, open.address(), kGateCycles); }
+
+double Toolkit::mean_squared_error(const Elements& got, Address wanted) {
+  std::vector<double> parts(std::min(kSummaryThreads, most_threads_));
+  launch("sum_squared_errors", parts.size(), got.address, wanted, components(got),
+         component_code(got), scratch_->address());
+  device_.download(parts.data(), scratch_->address(), parts.size() * sizeof(double));
+  return std::accumulate(parts.begin(), parts.end(), 0.0) / static_cast<double>(got.count);
+}
 
 Magnitudes Toolkit::magnitudes(const Elements& elements) {
   std::vector<Summary> parts(std::min(kSummaryThreads, most_threads_));

@@ -38,7 +38,7 @@ class Toolkit {
 
   Device& device() const { return device_; }
 
-  void fill(const Elements& elements, std::uint64_t seed, double low, double high);
+  void fill(const Elements& elements, std::uint64_t seed, const Fill& fill);
   void invert_bytes(Address to, Address from, std::uint64_t bytes);
   void find_change(Address now, Address before, std::uint64_t bytes, std::uint64_t skip_begin,
                    std::uint64_t skip_end, Address findings);
@@ -48,6 +48,7 @@ class Toolkit {
   void gate(const HostFlag& open);
 
   // These wait for the device.
+  double mean_squared_error(const Elements& got, Address wanted);
   Magnitudes magnitudes(const Elements& elements);
   std::uint64_t checksum(Address data, std::uint64_t bytes);
 

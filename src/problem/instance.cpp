@@ -39,32 +39,25 @@ Scope extended(Scope scope, const Assignment& more) {
   return scope;
 }
 
-Problem with_scalars(Problem problem, const Assignment& scalars) {
-  for (const auto& [name, value] : scalars) {
+Problem with_scalars(Problem problem, const Choices& choices) {
+  const Type real = choose_precision(problem, choices.precision).type;
+  for (const auto& [name, value] : choices.scalars) {
     const auto scalar_name = [](const Argument& a) { return a.role ? std::string() : a.name; };
-    find_named(problem.arguments, name, "scalar", "--arg", scalar_name).amount =
-        Expression::constant(value, "--arg " + name);
+    Argument& argument = find_named(problem.arguments, name, "scalar", "--arg", scalar_name);
+    // As in CLBlast, one number is both parts of a complex one.
+    const bool doubled = is_complex(argument.type.value_or(real)) && value.is_number();
+    argument.amount =
+        Expression::constant(doubled ? Value::List{value, value} : value, "--arg " + name);
   }
   return problem;
 }
 
-Precision choose_precision(const Problem& problem, const std::optional<Precision>& wanted) {
-  const Precision single = find_precision("32", {});
-  std::vector<Precision> offered = problem.precisions;
-  if (offered.empty()) offered.push_back(single);
-  const auto found = std::find(offered.begin(), offered.end(), wanted.value_or(single));
-  if (found != offered.end()) return *found;
-  if (!wanted) return offered.front();
-  std::vector<std::string_view> names;
-  names.reserve(offered.size());
-  for (const Precision& precision : offered) names.push_back(precision.name);
-  throw InputError("--precision: {} does not offer {}, only {}", problem.name, wanted->name,
-                   fmt::join(names, ", "));
-}
-
 std::vector<Assignment> case_sizes(const Problem& problem, const Assignment& tuned) {
   std::vector<Assignment> cases{tuned};
-  for (const Assignment& other : problem.also_check) {
+  for (const auto& rules : problem.also_check) {
+    Assignment other;
+    for (const auto& [name, rule] : rules)
+      other.emplace_back(name, rule.integer(extended({}, tuned), 1));
     Assignment sizes = overridden(tuned, other);
     if (std::find(cases.begin(), cases.end(), sizes) == cases.end()) cases.push_back(sizes);
   }
@@ -97,6 +90,27 @@ Value::List parameter_values(const Expression& rule, const Scope& scope) {
   return values;
 }
 
+/// A later one overwrites the earlier ones.
+std::vector<Fill> fills_of(const Argument& argument, Type type, const Scope& scope) {
+  std::vector<Fill> fills{is_integer(type) ? Fill{0, 16} : Fill{-1, 1}};
+  for (const FillRule& rule : argument.fills) {
+    const Fill fill{rule.low.number(scope), rule.high.number(scope),
+                    static_cast<std::uint64_t>(rule.step.integer(scope, 1))};
+    if (fill.high < fill.low) rule.high.fail("the range ends before it starts");
+    if (fill.step == 1) fills.clear();
+    fills.push_back(fill);
+  }
+  return fills;
+}
+
+std::int64_t repetitions(const Launch& launch, const Scope& scope) {
+  constexpr std::int64_t kMost = 65'536;
+  const std::int64_t count = launch.repeat ? launch.repeat->integer(scope, 0) : 1;
+  if (count > kMost)
+    launch.repeat->fail(fmt::format("a launch is repeated at most {} times", kMost));
+  return count;
+}
+
 Extent extent(const std::vector<Expression>& dimensions, const Scope& scope) {
   Extent extent{1, 1, 1};
   for (std::size_t i = 0; i < dimensions.size(); ++i) extent[i] = dimensions[i].integer(scope, 0);
@@ -105,10 +119,34 @@ Extent extent(const std::vector<Expression>& dimensions, const Scope& scope) {
 
 }  // namespace
 
+Scope built_in_names(const Target& target, const Precision& precision) {
+  const std::size_t bytes = bytes_of(precision.type);
+  return extended(facts_of(target), {{"precision", precision.code},
+                                     {"real_bytes", bytes},
+                                     {"sum_bytes", std::max(bytes, sizeof(float))},
+                                     {"is_complex", is_complex(precision.type)},
+                                     {"repetition", 0}});
+}
+
+Precision choose_precision(const Problem& problem, const std::optional<Precision>& wanted) {
+  const Precision single = find_precision("32", {});
+  std::vector<Precision> offered = problem.precisions;
+  if (offered.empty()) offered.push_back(single);
+  const auto found = std::find(offered.begin(), offered.end(), wanted.value_or(single));
+  if (found != offered.end()) return *found;
+  if (!wanted) return offered.front();
+  std::vector<std::string_view> names;
+  names.reserve(offered.size());
+  for (const Precision& precision : offered) names.push_back(precision.name);
+  throw InputError("--precision: {} does not offer {}, only {}", problem.name, wanted->name,
+                   fmt::join(names, ", "));
+}
+
 Instance::Instance(Problem problem, const Choices& choices, Target target)
-    : problem_(with_scalars(std::move(problem), choices.scalars)),
+    : problem_(with_scalars(std::move(problem), choices)),
       target_(std::move(target)),
       precision_(choose_precision(problem_, choices.precision)),
+      max_l2_norm_(choices.max_l2_norm),
       sizes_(
           overridden(overridden(problem_.sizes, target_.backend == Backend::cpu ? problem_.cpu_sizes
                                                                                 : Assignment{}),
@@ -117,10 +155,7 @@ Instance::Instance(Problem problem, const Choices& choices, Target target)
       space_(make_space(choices)) {}
 
 Scope Instance::fixed_scope(const Assignment& sizes) const {
-  Scope scope = extended(facts_of(target_), sizes);
-  scope["precision"] = precision_.code;
-  scope["real_bytes"] = bytes_of(precision_.type);
-  return scope;
+  return extended(built_in_names(target_, precision_), sizes);
 }
 
 Space Instance::make_space(const Choices& choices) const {
@@ -151,8 +186,9 @@ Assignment Instance::scalars() const {
   Assignment scalars;
   for (const Argument& argument : problem_.arguments) {
     const std::vector<std::string>& names = argument.amount.names();
-    if (!argument.role && std::all_of(names.begin(), names.end(),
-                                      [&](const auto& name) { return scope.contains(name); })) {
+    if (!argument.role && std::all_of(names.begin(), names.end(), [&](const auto& name) {
+          return scope.contains(name) && name != "repetition";
+        })) {
       scalars.emplace_back(argument.name, argument.amount.evaluate(scope));
     }
   }
@@ -183,8 +219,10 @@ BufferSpec Instance::buffer(const Argument& argument, const Scope& scope) const 
   const std::int64_t count = argument.amount.integer(scope, role == Role::workspace ? 0 : 1);
   if (count > kMaxElements) argument.amount.fail(fmt::format("{} elements fit no device", count));
   BufferSpec spec{argument.name, type_of(argument), static_cast<std::uint64_t>(count), role, {}};
+  if (role == Role::input || role == Role::inout) spec.fills = fills_of(argument, spec.type, scope);
   if (is_result(role)) {
     spec.tolerance = tolerance_for(spec.type, terms_of(argument, scope), argument.tolerance, scope);
+    spec.tolerance.mean_square = max_l2_norm_;
   }
   return spec;
 }
@@ -205,16 +243,20 @@ Workload Instance::workload(const std::vector<Launch>& launches, const Scope& sc
   Workload workload;
   std::set<std::string> used;
   for (const Launch& launch : launches) {
-    if (launch.when && !launch.when->evaluate(scope).truth()) continue;
-    LaunchSpec& spec =
-        workload.launches.emplace_back(LaunchSpec{launch.kernel,
-                                                  extent(launch.grid, scope),
-                                                  extent(launch.block, scope),
-                                                  launch.shared_bytes.integer(scope, 0),
-                                                  {}});
-    for (const std::string& name : launch.arguments) {
-      spec.arguments.push_back(argument(name, scope));
-      used.insert(name);
+    Scope now = scope;
+    for (std::int64_t i = 0, count = repetitions(launch, scope); i < count; ++i) {
+      now["repetition"] = i;
+      if (launch.when && !launch.when->evaluate(now).truth()) continue;
+      LaunchSpec& spec =
+          workload.launches.emplace_back(LaunchSpec{launch.kernel,
+                                                    extent(launch.grid, now),
+                                                    extent(launch.block, now),
+                                                    launch.shared_bytes.integer(now, 0),
+                                                    {}});
+      for (const std::string& name : launch.arguments) {
+        spec.arguments.push_back(argument(name, now));
+        used.insert(name);
+      }
     }
   }
   for (const Argument& argument : problem_.arguments) {

@@ -18,6 +18,13 @@ struct Throughput {
   double rate(double milliseconds) const { return amount / (milliseconds * 1e6); }
 };
 
+/// The names that expressions see besides sizes and parameters.
+Scope built_in_names(const Target& target, const Precision& precision);
+
+/// The one that is wanted, or else the problem's default. Throws InputError where it is not
+/// offered.
+Precision choose_precision(const Problem& problem, const std::optional<Precision>& wanted);
+
 /// A problem made concrete: one target, one precision, one set of sizes.
 /// Case 0 is the size that is tuned; the others are the problem's `also_check`.
 class Instance {
@@ -59,6 +66,7 @@ class Instance {
   Problem problem_;
   Target target_;
   Precision precision_;
+  std::optional<double> max_l2_norm_;
   Assignment sizes_;
   std::vector<Assignment> case_sizes_;
   Space space_;

@@ -25,6 +25,13 @@ struct ToleranceRule {
   std::optional<Type> accumulator;
 };
 
+/// Random values from `low` to `high` for every `step`-th element.
+struct FillRule {
+  Expression low;
+  Expression high;
+  Expression step;
+};
+
 struct Argument {
   std::string name;
   /// Empty for `real`, the chosen precision's type.
@@ -34,6 +41,7 @@ struct Argument {
   /// Empty for a scalar.
   std::optional<Role> role;
   ToleranceRule tolerance;
+  std::vector<FillRule> fills;
 };
 
 struct Launch {
@@ -43,6 +51,8 @@ struct Launch {
   Expression shared_bytes;
   std::vector<std::string> arguments;
   std::optional<Expression> when;
+  /// How often it is launched. Expressions see which time it is as `repetition`.
+  std::optional<Expression> repeat;
 };
 
 struct Reference {
@@ -63,7 +73,10 @@ struct Problem {
   Source source;
   Assignment sizes;
   Assignment cpu_sizes;
-  std::vector<Assignment> also_check;
+  /// These may read the tuned sizes.
+  std::vector<std::vector<std::pair<std::string, Expression>>> also_check;
+  /// The problems whose winners, where they have been found, fix this one's parameters.
+  std::vector<std::string> inherits;
   std::vector<Precision> precisions;
   std::vector<ParameterRule> parameters;
   std::vector<Expression> constraints;
@@ -83,6 +96,8 @@ struct Choices {
   /// A list for each parameter whose values are replaced.
   Assignment parameter_values;
   Assignment scalars;
+  /// A further limit on each result: the mean of its squared errors.
+  std::optional<double> max_l2_norm;
 };
 
 }  // namespace hiptune

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "problem/instance.hpp"
 #include "problem/json_place.hpp"
-#include "problem/target.hpp"
 #include "support/embedded.hpp"
 
 namespace hiptune {
@@ -22,19 +22,19 @@ bool has(const Names& names, std::string_view name) {
 class ProblemReader {
  public:
   ProblemReader(Path path, Storage storage) : path_(std::move(path)), storage_(storage) {
-    for (const auto& fact : facts_of({})) fixed_names_.push_back(fact.first);
-    fixed_names_.insert(fixed_names_.end(), {"precision", "real_bytes"});
+    for (const auto& entry : built_in_names({}, {})) fixed_names_.push_back(entry.first);
   }
 
   Problem read(const JsonPlace& file) {
     file.require_format(kFormat);
     file.allow_keys({"$schema", "format", "name", "description", "source", "sizes", "cpu_sizes",
-                     "also_check", "precisions", "parameters", "constraints", "arguments", "launch",
-                     "reference", "blas", "flops", "bytes"});
+                     "also_check", "inherits", "precisions", "parameters", "constraints",
+                     "arguments", "launch", "reference", "blas", "flops", "bytes"});
     read_name(file);
     if (const auto text = file.find("description")) problem_.description = one_line(text->text());
     problem_.source = source(file.at("source"));
     read_sizes(file);
+    for (const JsonPlace& item : file.items("inherits")) problem_.inherits.push_back(item.text());
     for (const JsonPlace& item : file.items("precisions")) {
       problem_.precisions.push_back(find_precision(item.value().display(), item.where()));
     }
@@ -126,7 +126,8 @@ class ProblemReader {
     }
     for (const JsonPlace& item : file.items("also_check")) {
       item.allow_keys(names);
-      problem_.also_check.push_back(sizes(item));
+      auto& rules = problem_.also_check.emplace_back();
+      for (const auto& [name, size] : item.members()) rules.emplace_back(name, size.expression());
     }
   }
 
@@ -163,8 +164,15 @@ class ProblemReader {
     return rule;
   }
 
+  FillRule fill(const JsonPlace& place) const {
+    place.allow_keys({"range", "step"});
+    const std::vector<JsonPlace> ends = place.at("range").items();
+    if (ends.size() != 2) place.at("range").fail("give its two ends");
+    return {*fixed(ends[0]), *fixed(ends[1]), fixed(place.find("step")).value_or(Expression("1"))};
+  }
+
   void read_argument(const JsonPlace& place) {
-    place.allow_keys({"name", "type", "value", "count", "role", "tolerance"});
+    place.allow_keys({"name", "type", "value", "count", "role", "tolerance", "fill"});
     Argument argument{place.at("name").text(), type(place.at("type")), Expression(), {}, {}};
     if (!is_identifier(argument.name)) place.fail("a name holds only letters, digits and '_'");
     if (has(argument_names_, argument.name)) place.fail("another argument has this name");
@@ -179,6 +187,11 @@ class ProblemReader {
       const JsonPlace count = place.at("count");
       argument.amount = argument.role == Role::workspace ? varying(count) : *fixed(count);
       if (const auto rule = place.find("tolerance")) argument.tolerance = tolerance(*rule);
+      for (const JsonPlace& item : place.items("fill")) {
+        if (argument.role != Role::input && argument.role != Role::inout)
+          item.fail("only an input or an inout is filled");
+        argument.fills.push_back(fill(item));
+      }
     }
     argument_names_.push_back(argument.name);
     problem_.arguments.push_back(std::move(argument));
@@ -201,6 +214,7 @@ class ProblemReader {
     launch.grid = dimensions(place.at("grid"));
     if (const auto bytes = place.find("shared_bytes")) launch.shared_bytes = varying(*bytes);
     if (const auto when = place.find("when")) launch.when = varying(*when);
+    if (const auto repeat = place.find("repeat")) launch.repeat = varying(*repeat);
     launch.arguments = arguments_of(place);
     return launch;
   }
@@ -220,7 +234,7 @@ class ProblemReader {
   std::vector<Launch> launches(const JsonPlace& place, bool of_reference) const {
     std::vector<Launch> launches;
     for (const JsonPlace& item : place.items()) {
-      Names keys{"kernel", "block", "grid", "shared_bytes", "arguments", "when"};
+      Names keys{"kernel", "block", "grid", "shared_bytes", "arguments", "when", "repeat"};
       if (of_reference && launches.empty()) keys.emplace_back("source");
       item.allow_keys(keys);
       launches.push_back(launch(item));

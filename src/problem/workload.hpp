@@ -14,6 +14,14 @@ namespace hiptune {
 struct Tolerance {
   double relative = 0;
   double absolute = 0;
+  /// A limit for the buffer as a whole.
+  std::optional<double> mean_square;
+};
+
+struct Fill {
+  double low = 0;
+  double high = 0;
+  std::uint64_t step = 1;
 };
 
 struct BufferSpec {
@@ -22,6 +30,8 @@ struct BufferSpec {
   std::uint64_t count = 0;
   Role role = Role::input;
   Tolerance tolerance;
+  /// For what a kernel reads, in order. The first covers every element.
+  std::vector<Fill> fills;
 };
 
 /// A buffer's name, or else a scalar's bytes.

@@ -12,7 +12,6 @@
 namespace hiptune {
 namespace {
 
-constexpr std::size_t kMaxBytes = 512 * kMiB;
 constexpr std::size_t kMaxColumns = 65;
 
 std::size_t time_column(const CsvRow& header, const std::string& file) {
@@ -66,7 +65,7 @@ bool same_names(const Assignment& a, const Assignment& b) {
 }  // namespace
 
 Recording read_recording(const Path& path) {
-  const std::string text = read_text(path, kMaxBytes);
+  const std::string text = read_text(path, kMaxResultsBytes);
   const std::string file = path.string();
   std::vector<Trial> trials;
   std::vector<std::string> places;

@@ -169,7 +169,25 @@ class Lines {
   std::string text_;
 };
 
+JsonPlace own_part(const Json& json, const std::string& origin) {
+  const std::optional<JsonPlace> own = JsonPlace(json, origin).find("hiptune");
+  if (!own) throw InputError("{}: not a results file of hiptune: it has no key 'hiptune'", origin);
+  own->require_format(kFormat);
+  return *own;
+}
+
 }  // namespace
+
+std::optional<Assignment> read_winner(const Path& path, const Target& target) {
+  const Json json = parse_json(read_text(path, kMaxResultsBytes), path.string());
+  const JsonPlace own = own_part(json, path);
+  const JsonPlace device = own.at("device");
+  const std::optional<JsonPlace> best = own.find("best");
+  if (!best || device.at("name").text() != target.name ||
+      device.at("wave_size").json() != target.wave_size)
+    return std::nullopt;
+  return read_parameters(*best);
+}
 
 Path default_results_path(const std::string& name, const Precision& precision) {
   return fmt::format("hiptune_{}_{}.json", name, precision.name);
@@ -197,11 +215,9 @@ void write_results(const Path& path, const Results& results) {
 
 std::vector<Trial> parse_trials(std::string_view text, const std::string& origin) {
   const Json json = parse_json(text, origin);
-  const std::optional<JsonPlace> own = JsonPlace(json, origin).find("hiptune");
-  if (!own) throw InputError("{}: not a results file of hiptune: it has no key 'hiptune'", origin);
-  own->require_format(kFormat);
   std::vector<Trial> trials;
-  for (const JsonPlace& item : own->at("trials").items()) trials.push_back(read_trial(item));
+  for (const JsonPlace& item : own_part(json, origin).at("trials").items())
+    trials.push_back(read_trial(item));
   return trials;
 }
 

@@ -40,11 +40,16 @@ Json json_of(const Trial& trial) {
   return json;
 }
 
-Trial read_trial(const JsonPlace& place) {
-  Trial trial;
+Assignment read_parameters(const JsonPlace& place) {
+  Assignment parameters;
   for (const auto& [name, value] : place.at("parameters").members()) {
-    trial.parameters.emplace_back(name, value.value());
+    parameters.emplace_back(name, value.value());
   }
+  return parameters;
+}
+
+Trial read_trial(const JsonPlace& place) {
+  Trial trial{read_parameters(place)};
   trial.status = from_name<Status>(place.at("status").text(), "status", place.where());
   try {
     const Json& json = place.json();

@@ -11,7 +11,9 @@ Json json_of(const Timing& timing);
 Json json_of(const TimingMethod& method);
 Json json_of(const Trial& trial);
 
-/// Throws InputError.
+// These throw InputError.
+/// Of a trial, a finalist or the best.
+Assignment read_parameters(const JsonPlace& place);
 Trial read_trial(const JsonPlace& place);
 
 }  // namespace hiptune

@@ -1,5 +1,7 @@
 #include "search/strategy.hpp"
 
+#include <algorithm>
+
 #include "search/model_search.hpp"
 #include "search/unseen.hpp"
 
@@ -36,6 +38,11 @@ class BlindSearch : public Strategy {
 
 SearchPlan plan_search(const SearchOptions& options, const Space& space) {
   SearchPlan plan{options.strategy, options.budget, options.time_limit_s, false, space.size()};
+  if (options.fraction) {
+    constexpr double kLargestBudget = 1e18;
+    plan.budget =
+        static_cast<std::size_t>(std::clamp(space.size() / *options.fraction, 1.0, kLargestBudget));
+  }
   if (!plan.budget && !plan.time_limit_s && plan.strategy != StrategyKind::exhaustive &&
       space.size() > kSmallSpace) {
     plan.time_limit_s = kDefaultSeconds;

@@ -35,6 +35,8 @@ struct SearchOptions {
   std::uint64_t seed = 0;
   /// Runs at another size or on another device.
   std::vector<Recording> priors;
+  /// CLBlast's divisor: a budget of one configuration in this many.
+  std::optional<double> fraction;
 };
 
 /// The options with their defaults settled for one space.

@@ -9,6 +9,7 @@ from harness import Json, gemm_launch, kernel_source, parser, run_hiptune, sizes
 
 LENGTH = 2**28
 SIZE = 3072
+SIZES = {"xaxpy": sizes(n=LENGTH), "xgemm": sizes(m=SIZE, n=SIZE, k=SIZE)}
 ROUNDS = 21
 Launch = Callable[[], None]
 
@@ -69,10 +70,11 @@ def profiled_milliseconds(tuner: str, launches: list[Launch]) -> list[float]:
 def main() -> None:
     flags = parser(__doc__)
     flags.add_argument("--runs", type=int, default=10)
+    flags.add_argument("--tuners", nargs="+", choices=SIZES, default=list(SIZES))
     options = flags.parse_args()
-    for tuner, size in (("xaxpy", sizes(n=LENGTH)), ("xgemm", sizes(m=SIZE, n=SIZE, k=SIZE))):
+    for tuner in options.tuners:
         runs = [
-            run_hiptune(options.hiptune, "tune", tuner, *size, "--seed", seed)
+            run_hiptune(options.hiptune, "tune", tuner, *SIZES[tuner], "--seed", seed)
             for seed in range(options.runs)
         ]
         for run in runs:

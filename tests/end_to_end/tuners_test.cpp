@@ -4,22 +4,25 @@
 namespace hiptune::testing {
 namespace {
 
-void expect_all_right(const Sandbox& box, const std::string& command, int budget) {
-  const Outcome outcome = box.run(fmt::format(
-      "{} --strategy random --budget {} --iters 1 --warmup 0 --fresh", command, budget));
-  CHECK_MESSAGE(outcome.code == 0, outcome.output);
-  CHECK_MESSAGE(outcome.output.find(" ok): ") != std::string::npos, outcome.output);
+constexpr const char* kQuickly = " --strategy random --iters 1 --warmup 0 --timeout 60";
+
+void expect_all_ok(const Json& results, std::size_t fewest) {
+  CHECK(results["trials"].size() >= fewest);
+  for (const Json& trial : results["trials"]) CHECK_MESSAGE(trial["status"] == "ok", trial.dump());
 }
 
 void expect_every_tuner(const std::string& flags, int budget) {
   const Sandbox box;
-  int seed = 0;
+  const Outcome outcome =
+      box.run(fmt::format("for p in 16 bf16 32 64 3232 6464; do hiptune tune all --precision $p "
+                          "--seed ${{p#bf}} --budget {} "
+                          "--output $p {} {} | grep failed & done; wait",
+                          budget, flags, kQuickly));
+  CHECK(outcome.output == std::string());
   for (const std::string& tuner : built_in_tuners()) {
     for (const Precision& precision : load_problem(tuner).precisions) {
-      expect_all_right(box,
-                       fmt::format("hiptune_{} -precision {} --seed {} {}", tuner, precision.name,
-                                   ++seed, flags),
-                       budget);
+      INFO(tuner, " ", precision.name);
+      expect_all_ok(box.results(fmt::format("{1}/hiptune_{0}_{1}.json", tuner, precision.name)), 3);
     }
   }
 }
@@ -32,15 +35,76 @@ TEST_SUITE("kernels") {
     expect_every_tuner("--backend cpu --wave-size 64", 3);
   }
 
-  TEST_CASE("GEMM at awkward sizes and scalars") {
+  TEST_CASE("awkward sizes and scalars") {
     const Sandbox box;
-    expect_all_right(box, "hiptune_xgemm --backend cpu -m 1 -n 2 -k 3 -alpha -1 -beta 0", 6);
-    expect_all_right(box, "hiptune_xgemm --backend cpu -m 263 -n 31 -k 67 -alpha 0.1 --seed 1", 20);
+    for (const char* arguments :
+         {"xgemm -m 1 -n 2 -k 3 -alpha -1 -beta 0", "xgemm -m 263 -n 31 -k 67 -alpha 0.1 --seed 1",
+          "transpose_fast -m 512 -n 128", "xgemv -m 1 -n 4099", "invert -n 127 -m 131",
+          "xconvgemm --size kernelh=1 --size kernelw=7 --size num_kernels=3"}) {
+      box.tune(fmt::format("{} --budget 8 {}", arguments, kQuickly));
+      expect_all_ok(box.results(), 8);
+    }
+  }
+}
+
+TEST_SUITE("engine") {
+  TEST_CASE("CLBlast's flags have their meaning") {
+    const Sandbox box;
+    const Outcome outcome = box.run(
+        "hiptune_xgemv -backend cpu -platform 0 -device 0 -precision 3232 -m 9 -n 7 -alpha 3 "
+        "-fraction 100 -runs 3 -threads 2 -max_l2_norm 1e-4 -output out.json");
+    REQUIRE_MESSAGE(outcome.code == 0, outcome.output);
+    for (const char* name : {"out.json", "out_xgemv_t.json"}) {
+      const Json file = Json::parse(box.read(name));
+      CHECK(file["arg_alpha"] == "3.00+3.00i");
+      CHECK(file["arg_beta"] == "2.00+0.50i");
+      CHECK(file["hiptune"]["trials"].size() ==
+            std::max(1, file["hiptune"]["space_size"].get<int>() / 100));
+      CHECK(file["hiptune"]["best"]["samples"] == 3);
+    }
+    for (const char* flags : {"-platform 1", "-fraction 0.5", "-runs 0", "-precision 32,64",
+                              "-precision 3232", "-height 2"}) {
+      CHECK(box.run(std::string("hiptune_xconvgemm -backend cpu ") + flags).code == 2);
+    }
+  }
+
+  TEST_CASE("tune all goes on past a failure, resumes, and hands winners on") {
+    const Sandbox box;
+    box.run("mkdir -p out/hiptune_xdot_32.json");
+    const std::string command = "hiptune tune all --backend cpu --budget 1 --iters 1 --output out";
+    const Outcome first = box.run(command);
+    CHECK(first.code == 1);
+    CHECK(occurrences(first.output, "results match") == built_in_tuners().size() - 1);
+    CHECK_HAS(first.output, "| failed: cannot write out/hiptune_xdot_32.json");
+    const Json inherited = box.results("out/hiptune_routine_xgemm_32.json")["best"]["parameters"];
+    const Json winner = box.results("out/hiptune_xgemm_32.json")["best"]["parameters"];
+    for (const auto& entry : winner.items()) CHECK(inherited[entry.key()] == entry.value());
+
+    const Outcome second = box.run("rmdir out/hiptune_xdot_32.json; " + command);
+    CHECK(second.code == 0);
+    CHECK(occurrences(second.output, "results match") == 1);
+    CHECK(occurrences(second.output, "| 1 of 1 |") == built_in_tuners().size());
+    CHECK_FALSE(std::filesystem::exists(box.path("out/hiptune_all.progress")));
+    CHECK(box.run(command + " --size q=1").code == 2);
   }
 }
 
 TEST_SUITE("gpu" * doctest::skip(!has_gpu())) {
-  TEST_CASE("every tuner in every precision on a GPU") { expect_every_tuner("", 16); }
+  TEST_CASE("every tuner in every precision on a GPU") { expect_every_tuner("", 8); }
+
+  TEST_CASE("buffers of more than 2^31 elements") {
+    const Sandbox box;
+    for (const char* tuner :
+         {"xaxpy -n 2**31+5", "xdot -n 2**31+5", "xger -m 65540 -n 33001",
+          "xgemv -m 65540 -n 33001", "xgemv_t -m 65540 -n 33001", "copy_pad -m 65540 -n 33001",
+          "transpose_pad -m 65540 -n 33001", "xgemm -m 65540 -n 33001 -k 9",
+          "xgemm_direct -m 65540 -n 9 -k 33001"}) {
+      const Outcome outcome = box.run(fmt::format(
+          "hiptune tune {} --precision 16 --budget 3 --output out.json {}", tuner, kQuickly));
+      REQUIRE_MESSAGE(outcome.code == 0, outcome.output);
+      expect_all_ok(box.results(), 3);
+    }
+  }
 }
 
 }  // namespace

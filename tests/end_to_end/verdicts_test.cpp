@@ -41,7 +41,7 @@ void expect_fault_verdicts(const std::string& backend) {
 
 void expect_half_sums(const std::string& backend) {
   const Sandbox box;
-  box.write("numbers.hpp", read_bytes("kernels/common/numbers.hpp", kMiB));
+  std::filesystem::copy("kernels/common", box.path(""));
   box.write("sum.hip", R"(#include "numbers.hpp"
     extern "C" __global__ void sum(int n, const Half* x, Half* y) {
       Half parts[64];

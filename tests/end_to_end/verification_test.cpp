@@ -26,6 +26,12 @@ TEST_SUITE("engine") {
     trials = box.trials_by("MODE");
     CHECK(trials[4]["status"] == "ok");
     CHECK(trials[3]["status"] == "wrong_result");
+
+    box.tune("problem.json -max_l2_norm 1e-8");
+    CHECK_HAS(box.trials_by("MODE")[4]["message"], "the mean squared error of y is 7.");
+    box.tune("problem.json -max_l2_norm 1e30");
+    CHECK(box.trials_by("MODE")[4]["status"] == "ok");
+    CHECK(box.trials_by("MODE")[3]["status"] == "wrong_result");
   }
 
   TEST_CASE("workspaces are poisoned, and integer outputs too") {

@@ -1,4 +1,5 @@
 // tests/formats holds a sample of each version of each format, as the release wrote it.
+#include "engine/checklist.hpp"
 #include "engine/journal.hpp"
 #include "results/recording.hpp"
 #include "tests/support/sandbox.hpp"
@@ -39,6 +40,15 @@ TEST_SUITE("unit") {
     REQUIRE(trials.size() == 3);
     CHECK(trials[0].timing);
     CHECK(trials[2].status == Status::wrong_result);
+  }
+
+  TEST_CASE("a progress file of format 1 resumes its own series only") {
+    const Sandbox box;
+    box.write("progress", read_bytes("tests/formats/progress-1.json", kMiB));
+    CHECK(Checklist(box.path("progress"), "host CPU tune all ", false)
+              .find("hiptune_xaxpy_32.json")
+              .value()[4] == "0.2247 ms");
+    CHECK_FALSE(Checklist(box.path("progress"), "another", false).find("hiptune_xaxpy_32.json"));
   }
 
   TEST_CASE("a CSV as people save it reads as a clean one") {

@@ -89,7 +89,9 @@ CompileResult CpuCompiler::compile(const CompileRequest& request) {
   program.code = read_bytes(output, kMaxCodeBytes);
   for (const Elf64_Phdr& segment : elf_segments(program.code, PT_TLS)) {
     for (CompiledKernel& kernel : program.kernels) {
-      kernel.resources.shared_bytes = static_cast<std::int64_t>(segment.p_memsz);
+      // Only the sum over the kernels is known. The mean is what the largest takes at least.
+      kernel.resources.shared_bytes =
+          static_cast<std::int64_t>(segment.p_memsz / program.kernels.size());
     }
   }
   result.program = std::move(program);

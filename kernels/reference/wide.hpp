@@ -1,0 +1,68 @@
+// What the reference kernels compute in: about twice the digits of the type that is tuned.
+#pragma once
+
+#include "../common/real.hpp"
+
+// A number held as the unrounded sum of two doubles.
+struct TwoDoubles {
+  double high, low;
+
+  // Exact: `low` gets what rounding took from `high`.
+  static __device__ TwoDoubles sum_of(double a, double b) {
+    const double high = a + b;
+    const double from_b = high - a;
+    return {high, (a - (high - from_b)) + (b - from_b)};
+  }
+
+  friend __device__ TwoDoubles operator+(TwoDoubles a, TwoDoubles b) {
+    const TwoDoubles sum = sum_of(a.high, b.high);
+    return sum_of(sum.high, sum.low + a.low + b.low);
+  }
+  friend __device__ TwoDoubles operator-(TwoDoubles a, TwoDoubles b) {
+    return a + TwoDoubles{-b.high, -b.low};
+  }
+  friend __device__ TwoDoubles operator*(TwoDoubles a, TwoDoubles b) {
+    // A plain product could be fused into the sum that follows, and would then not be rounded.
+    const double high = fma(a.high, b.high, 0.0);
+    return sum_of(high, fma(a.high, b.high, -high) + a.high * b.low + a.low * b.high);
+  }
+  friend __device__ TwoDoubles operator/(TwoDoubles a, TwoDoubles b) {
+    const double guess = a.high / b.high;
+    return sum_of(guess, (a - b * TwoDoubles{guess, 0}).high / b.high);
+  }
+};
+
+#if PRECISION == 64 || PRECISION == 6464
+using WidePart = TwoDoubles;
+__device__ inline double rounded_part(TwoDoubles value) { return value.high; }
+#else
+using WidePart = double;
+__device__ inline float rounded_part(double value) { return static_cast<float>(value); }
+#endif
+
+#if PRECISION == 3232 || PRECISION == 6464
+using Wide = Complex<WidePart>;
+__device__ inline Wide wide(Real value) { return {WidePart{value.re}, WidePart{value.im}}; }
+__device__ inline Real rounded(Wide value) {
+  return {rounded_part(value.re), rounded_part(value.im)};
+}
+#else
+using Wide = WidePart;
+__device__ inline Wide wide(Real value) { return Wide{widen(value)}; }
+__device__ inline Real rounded(Wide value) { return narrow(rounded_part(value)); }
+#endif
+
+__device__ inline long long thread_index() {
+  return static_cast<long long>(blockIdx.x) * blockDim.x + threadIdx.x;
+}
+
+__device__ inline Wide strided_dot(long long count, const Real* x, long long x_step, const Real* y,
+                                   long long y_step) {
+  Wide sum{};
+  for (long long i = 0; i < count; ++i) sum = sum + wide(x[i * x_step]) * wide(y[i * y_step]);
+  return sum;
+}
+
+__device__ inline void update(Real& result, Real alpha, Wide value, Real beta) {
+  result = rounded(wide(alpha) * value + wide(beta) * wide(result));
+}

@@ -1,0 +1,16 @@
+// Square GEMMs of a range of sizes, each into its own part of `results`. The tuner launches the
+// direct kernel below MIN_TILED_SIZE and the tiled one from there on, and times the whole range.
+#include "gemm/direct.hpp"
+#include "gemm/tiled.hpp"
+
+extern "C" __global__ __launch_bounds__(direct::kThreads) void routine_xgemm_direct(
+    int size, long long offset, Real alpha, Real beta, const Real* __restrict__ a,
+    const Real* __restrict__ b, Real* __restrict__ results) {
+  direct::gemm(size, size, size, alpha, beta, a, b, results + offset);
+}
+
+extern "C" __global__ __launch_bounds__(tiled::kThreads, MIN_BLOCKS) void routine_xgemm_tiled(
+    int size, long long offset, Real alpha, Real beta, const Real* __restrict__ a,
+    const Real* __restrict__ b, Real* __restrict__ results) {
+  tiled::gemm(size, size, size, alpha, beta, a, b, results + offset);
+}

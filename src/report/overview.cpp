@@ -1,0 +1,46 @@
+#include "report/overview.hpp"
+
+#include "report/figures.hpp"
+
+namespace hiptune {
+
+OverviewRow overview_row(const std::string& name, const Precision& precision,
+                         std::string_view failure) {
+  return {name, std::string(precision.name),   "-", "-", "-", "-",
+          "-",  "failed: " + one_line(failure)};
+}
+
+OverviewRow overview_row(const Results& results) {
+  const RunInfo& run = results.run;
+  const std::optional<Finalist> best = results.best();
+  if (!best) return overview_row(run.name, run.precision, "no configuration passed");
+  const double ms = best->timing.time;
+  const std::optional<Trial>& vendor = results.final_round.vendor;
+  return {run.name,
+          std::string(run.precision.name),
+          fmt::format("{} of {}", results.ranking().size(), results.trials.size()),
+          fmt::format("{:.1f} s", results.wall_s),
+          significant(ms) + " ms",
+          run.throughput ? significant(run.throughput->rate(ms)) + " " + run.throughput->unit : "-",
+          vendor && vendor->timing ? fmt::format("{:.1f}%", 100 * vendor->timing->time / ms) : "-",
+          (results.stop_reason == StopReason::interrupted ? "so far: " : "") +
+              describe(results.trials[best->trial].parameters)};
+}
+
+void print_overview(std::vector<OverviewRow> rows, Console& console) {
+  rows.insert(rows.begin(),
+              {"tuner", "precision", "passed", "took", "time", "rate", "of library", "best"});
+  std::vector<std::size_t> widths(rows[0].size());
+  for (OverviewRow& row : rows) {
+    row.resize(widths.size());
+    for (std::size_t i = 0; i + 1 < row.size(); ++i) widths[i] = std::max(widths[i], row[i].size());
+  }
+  for (const OverviewRow& row : rows) {
+    std::string line;
+    for (std::size_t i = 0; i < row.size(); ++i)
+      line += fmt::format("{}| {:>{}}", i == 0 ? "" : " ", row[i], widths[i]);
+    console.line(line);
+  }
+}
+
+}  // namespace hiptune
