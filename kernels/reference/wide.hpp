@@ -34,21 +34,24 @@ struct TwoDoubles {
 
 #if PRECISION == 64 || PRECISION == 6464
 using WidePart = TwoDoubles;
+// Both members are named: NVRTC 13.0 leaves an omitted one undefined inside a nested initialiser.
+__device__ inline TwoDoubles wide_part(double value) { return {value, 0.0}; }
 __device__ inline double rounded_part(TwoDoubles value) { return value.high; }
 #else
 using WidePart = double;
+__device__ inline double wide_part(double value) { return value; }
 __device__ inline float rounded_part(double value) { return static_cast<float>(value); }
 #endif
 
 #if PRECISION == 3232 || PRECISION == 6464
 using Wide = Complex<WidePart>;
-__device__ inline Wide wide(Real value) { return {WidePart{value.re}, WidePart{value.im}}; }
+__device__ inline Wide wide(Real value) { return {wide_part(value.re), wide_part(value.im)}; }
 __device__ inline Real rounded(Wide value) {
   return {rounded_part(value.re), rounded_part(value.im)};
 }
 #else
 using Wide = WidePart;
-__device__ inline Wide wide(Real value) { return Wide{widen(value)}; }
+__device__ inline Wide wide(Real value) { return wide_part(widen(value)); }
 __device__ inline Real rounded(Wide value) { return narrow(rounded_part(value)); }
 #endif
 

@@ -46,8 +46,8 @@ std::vector<Job> jobs_of(const Request& request, const Path& folder) {
     throw InputError("--warm-start is for one problem, not for all");
   std::vector<Problem> problems;
   for (const std::string& name : built_in_tuners()) problems.push_back(load_problem(name));
-  std::ranges::stable_partition(problems,
-                                [](const Problem& problem) { return problem.inherits.empty(); });
+  std::stable_partition(problems.begin(), problems.end(),
+                        [](const Problem& problem) { return problem.inherits.empty(); });
   std::vector<Job> jobs;
   for (const Precision& precision :
        request.precisions.empty() ? std::vector{find_precision("32", {})} : request.precisions) {
