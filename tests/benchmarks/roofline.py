@@ -68,7 +68,7 @@ def main() -> None:
     options = flags.parse_args()
     times = {}
     for tuner, size in TUNERS.items():
-        keep = options.keep and options.keep / f"{tuner}_{options.precision}_large.json"
+        keep = options.keep and options.keep / f"hiptune_{tuner}_{options.precision}.json"
         arguments = ("tune", tuner, *sizes(**size), "--precision", options.precision, "--compare")
         run = run_hiptune(options.hiptune, *arguments, keep=keep)
         best = run.results["best"]
