@@ -24,7 +24,8 @@ add_worker(compile cpu SOURCES cpu/make_compiler.cpp LIBRARIES cpu_backend)
 add_worker(measure cpu SOURCES cpu/open_device.cpp LIBRARIES cpu_backend)
 message(STATUS "Backend cpu: yes")
 
-set(rocm $ENV{ROCM_PATH} /opt/rocm)
+file(GLOB rocm /opt/rocm*)
+list(PREPEND rocm $ENV{ROCM_PATH})
 find_path(HIP_INCLUDE_DIR hip/hiprtc.h HINTS ${rocm} PATH_SUFFIXES include)
 find_library(HIP_LIBRARY amdhip64 HINTS ${rocm} PATH_SUFFIXES lib)
 # Before ROCm 5.3 hiprtc is part of the runtime.

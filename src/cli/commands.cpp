@@ -113,6 +113,16 @@ void refuse_overwriting_input(const Request& request) {
       throw InputError("{} is the input, and would be overwritten", written.string());
     }
   }
+  std::vector<std::string> others = request.warm_starts;
+  if (request.options.output) others.push_back(*request.options.output);
+  for (const std::string& other : others) {
+    if (!request.trace.empty() && !other.empty() &&
+        std::filesystem::absolute(other).lexically_normal() ==
+            std::filesystem::absolute(request.trace).lexically_normal()) {
+      throw InputError("--trace: {} is a results file of this run, and would be overwritten",
+                       other);
+    }
+  }
 }
 
 int execute(Request request) {

@@ -106,7 +106,9 @@ FinalRound run_final_round(Pipeline& pipeline, Ledger& ledger, Leaders leaders, 
   const Clock::time_point start = Clock::now();
   pipeline.clear();
   FinalRound round;
-  if (compare && !pipeline.instance().problem().blas) {
+  if (compare && pipeline.instance().target().backend == Backend::cpu) {
+    ledger.warn("there is nothing to compare with: the cpu backend has no vendor's library");
+  } else if (compare && !pipeline.instance().problem().blas) {
     ledger.warn("there is nothing to compare with: the vendor's library has no such routine");
   } else if (compare) {
     round.vendor.emplace();

@@ -131,7 +131,8 @@ Journal::Opening Journal::open(const Fingerprint& fingerprint, const RunInfo& ru
   if (changed.empty() && past.continues_in(run)) {
     cut_to(text.size());
     for (const auto& [key, launch] : std::exchange(past.launches, {})) {
-      // One kill during a launch is more likely the user's doing than the kernel's.
+      // One kill during a launch that was on time is more likely the user's doing than the
+      // kernel's.
       if (launch.boot == boot_ && launch.count < 2) continue;
       const Trial trial{launch.parameters, Status::crashed,
                         "it was running when an earlier run went down, and is not tried again"};

@@ -38,6 +38,7 @@ StopReason Scheduler::run(Clock::time_point start) {
     if (pipeline_.prepared()) {
       if (!std::exchange(announced_, true)) ledger_.add_reference(pipeline_.reference());
       take_verdict();
+      note_if_overdue();
       const std::optional<StopReason> stop = early_stop(start);
       if (!stop) feed_device();
       const bool device_busy = measuring_ || (baseline_ && baseline_->on_device);
@@ -106,6 +107,7 @@ void Scheduler::feed_device() {
       ledger_.launching(entry->trial);
       meter->submit({{entry->candidate}, false, ledger_.best_ms()});
       measuring_ = std::move(entry);
+      measuring_since_ = Clock::now();
     }
   }
 }
@@ -116,8 +118,29 @@ void Scheduler::take_verdict() {
   if (!verdicts) return;
   const Measurement& measurement = verdicts->measurements.front().value();
   if (!measuring_) return judge_baseline(measurement);
+  if (measurement.timing) {
+    const double seconds = measuring_since_ ? seconds_since(*measuring_since_) : overdue_after();
+    longest_measurement_s_ = std::max(longest_measurement_s_, seconds);
+  }
+  measuring_since_.reset();
   apply(measurement, measuring_->trial);
   record(*std::exchange(measuring_, std::nullopt));
+}
+
+double Scheduler::overdue_after() const {
+  constexpr double kLeastSeconds = 0.5;
+  constexpr double kFactor = 10;
+  return std::max(kLeastSeconds, kFactor * longest_measurement_s_);
+}
+
+/// A second entry in the journal makes a configuration the suspect if the tuner is now killed.
+void Scheduler::note_if_overdue() {
+  // Until one has been timed, there is nothing to be slower than.
+  if (longest_measurement_s_ == 0 || !measuring_since_ ||
+      seconds_since(*measuring_since_) < overdue_after())
+    return;
+  measuring_since_.reset();
+  ledger_.launching(measuring_->trial);
 }
 
 void Scheduler::judge_baseline(const Measurement& measurement) {

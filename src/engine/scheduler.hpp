@@ -34,6 +34,8 @@ class Scheduler {
   bool feed_compilers();
   void feed_device();
   void take_verdict();
+  double overdue_after() const;
+  void note_if_overdue();
   void judge_baseline(const Measurement& measurement);
   void record(Entry entry);
 
@@ -45,6 +47,9 @@ class Scheduler {
   bool exhausted_ = false;
   bool announced_ = false;
   std::optional<Entry> measuring_;
+  /// Empty once the journal knows that the measurement is overdue.
+  std::optional<Clock::time_point> measuring_since_;
+  double longest_measurement_s_ = 0;
   Leaders leaders_;
   std::optional<Baseline> baseline_;
   bool watches_drift_;

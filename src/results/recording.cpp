@@ -15,21 +15,35 @@ namespace {
 constexpr std::size_t kMaxColumns = 65;
 
 std::size_t time_column(const CsvRow& header, const std::string& file) {
+  const std::vector<std::string>& cells = header.cells;
+  const auto is_time = [](const std::string& name) { return lower_case(name) == "time_ms"; };
+  const auto found = std::ranges::find_if(cells, is_time);
+  if (found == cells.end() || cells.size() < 2 || cells.size() > kMaxColumns) {
+    throw InputError(
+        "{}: line {}: expected a header of 1 to {} parameters and 'time_ms', with nothing above it",
+        file, header.line, kMaxColumns - 1);
+  }
   std::set<std::string> names;
-  std::optional<std::size_t> found;
-  for (std::size_t i = 0; i < header.cells.size(); ++i) {
-    const std::string& name = header.cells[i];
-    const bool is_time = lower_case(name) == "time_ms";
-    if (name.empty() || !names.insert(is_time ? "time_ms" : name).second) {
+  for (std::size_t i = 0; i < cells.size(); ++i) {
+    if (cells[i].empty() || !names.insert(is_time(cells[i]) ? "time_ms" : cells[i]).second) {
       throw InputError("{}: line {}: column {} needs a name of its own", file, header.line, i + 1);
     }
-    if (is_time) found = i;
   }
-  if (!found || names.size() < 2 || names.size() > kMaxColumns) {
-    throw InputError("{}: line {}: expected a header of 1 to {} parameters and 'time_ms'", file,
-                     header.line, kMaxColumns - 1);
+  return found - cells.begin();
+}
+
+/// Data frames and spreadsheets may write 64 as 64.0.
+void restore_whole_numbers(std::vector<Trial>& trials, std::size_t column) {
+  const auto is_whole = [&](const Trial& trial) {
+    const Value& value = trial.parameters[column].second;
+    return value.is_integer() || (value.is_number() && std::abs(value.number()) < 0x1p53 &&
+                                  value.number() == std::floor(value.number()));
+  };
+  if (!std::ranges::all_of(trials, is_whole)) return;
+  for (Trial& trial : trials) {
+    Value& value = trial.parameters[column].second;
+    if (!value.is_integer()) value = static_cast<std::int64_t>(value.number());
   }
-  return *found;
 }
 
 Trial trial_of(const CsvRow& row, const CsvRow& header, std::size_t time, const std::string& file) {
@@ -79,6 +93,7 @@ Recording read_recording(const Path& path) {
       trials.push_back(trial_of(*row, rows[0], time, file));
       places.push_back(fmt::format("line {}", row->line));
     }
+    for (std::size_t i = 0; i + 1 < rows[0].cells.size(); ++i) restore_whole_numbers(trials, i);
   }
   if (std::none_of(trials.begin(), trials.end(), [](const Trial& trial) { return trial.timing; })) {
     throw InputError("{}: it records no time", file);

@@ -34,7 +34,17 @@ Outcome while_hanging(const Sandbox& box, const std::string& action,
                              kTune, flags, action));
 }
 
-/// Its processes that have not ended, by the parent's id.
+/// Leaves the journal as a kill does that comes before the launch is overdue, however slow the
+/// machine.
+void kill_while_hanging(const Sandbox& box) {
+  box.run("cat out.json.journal >earlier");
+  const std::string launch = R"(launching":{"MODE":2)";
+  const std::size_t launches = occurrences(box.read("earlier"), launch) + 1;
+  while_hanging(box, "kill -KILL $tuner");
+  if (occurrences(box.read("out.json.journal"), launch) > launches)
+    box.run("sed -i '$d' out.json.journal");
+}
+
 std::vector<int> children_of(const Sandbox& box, int parent) {
   std::vector<int> children;
   const std::string list = box.run(fmt::format("pgrep -P {} hiptune-", parent)).output;
@@ -65,7 +75,7 @@ TEST_SUITE("recovery") {
     }
   }
 
-  TEST_CASE("no worker outlives a killed tuner, and a torn line is no harm") {
+  TEST_CASE("no worker outlives a killed tuner") {
     const Sandbox box;
     write_hanging(box);
     const Outcome outcome =
@@ -73,6 +83,12 @@ TEST_SUITE("recovery") {
       for i in $(seq 500); do ps -o stat= -p $workers | grep -qv Z || break; sleep 0.01; done
       echo "had ${workers//[0-9]/} left $(ps -o stat= -p $workers | grep -cv Z)")sh");
     CHECK_HAS(outcome.output, "had , left 0");
+  }
+
+  TEST_CASE("a kill and a torn line cost no row") {
+    const Sandbox box;
+    write_hanging(box);
+    kill_while_hanging(box);
     box.run(R"(rm hang; printf '{"trial":{"param' >>out.json.journal)");
     CHECK_HAS(box.tune("problem.json"), "Resuming with 2 rows");
     CHECK(box.trials_by("MODE")[2]["status"] == "ok");
@@ -81,11 +97,19 @@ TEST_SUITE("recovery") {
   TEST_CASE("what took the machine down is not launched again") {
     const Sandbox box;
     write_hanging(box);
-    while_hanging(box, "kill -KILL $tuner");
+    SUBCASE("it was overdue") {
+      while_hanging(
+          box,
+          R"sh(until [ $(grep -c 'launching":{"MODE":2' out.json.journal) = 2 ]; do sleep 0.05; done; kill -KILL $tuner)sh");
+    }
     SUBCASE("the machine has booted since") {
+      kill_while_hanging(box);
       box.run(R"(sed -i 's/"boot":"/&old/' out.json.journal)");
     }
-    SUBCASE("it happened twice") { while_hanging(box, "kill -KILL $tuner"); }
+    SUBCASE("it happened twice") {
+      kill_while_hanging(box);
+      kill_while_hanging(box);
+    }
     box.run("rm hanging");
     box.tune("problem.json");
     CHECK(box.trials_by("MODE")[2]["status"] == "crashed");

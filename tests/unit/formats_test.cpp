@@ -53,11 +53,12 @@ TEST_SUITE("unit") {
 
   TEST_CASE("a CSV as people save it reads as a clean one") {
     const Sandbox box;
-    for (const char* csv : {"a,b,time_ms\n1,x y,0.5\n2,true,\n",
-                            "\xEF\xBB\xBF"
-                            "a,b,Time_MS\r\n\r\n1,x y,0.5\r\n2,TRUE,",
-                            "\na;b;time_ms\r1; x y ;5e-1\r2;True;\r;;\r",
-                            "\"a\"\t\"time_ms\"\t\"b\"\n\"1\"\t.5\t\"x y\"\n2\t\ttrue\n"}) {
+    for (const char* csv :
+         {"a,b,time_ms\n1,x y,0.5\n2,true,\n", "a,b,time_ms,,\n1.0,x y,0.5,,\n2.0,true,,,\n",
+          "\xEF\xBB\xBF"
+          "a,b,Time_MS\r\n\r\n1,x y,0.5\r\n2,TRUE,",
+          "\na;b;time_ms\r1; x y ;5e-1\r2;True;\r;;\r",
+          "\"a\"\t\"time_ms\"\t\"b\"\n\"1\"\t.5\t\"x y\"\n2\t\ttrue\n"}) {
       CHECK(contents_of(box, csv) == "a=1 b=x y 0.5;a=2 b=True 0;");
     }
   }
@@ -66,6 +67,7 @@ TEST_SUITE("unit") {
     const Sandbox box;
     for (const auto& entry : std::map<std::string, std::string>{
              {"a,b\n1,2\n", "line 1: expected a header"},
+             {"Title,,\na,b,time_ms\n", "nothing above it"},
              {"a,a,time_ms\n", "column 2"},
              {"a,time_ms\n1,2\n2\n", "line 3: 1 cells"},
              {"a;time_ms\n1;0,5\n", "line 2: time_ms is '0,5'"},
