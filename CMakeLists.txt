@@ -21,6 +21,18 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(CMAKE_INSTALL_RPATH $ORIGIN/../lib $ORIGIN/../../lib)
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 
+# Nearly all compile time goes to library headers, so a folder's files are compiled as one text.
+# Their private names must therefore differ.
+function(compile_by_folder target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP "${group}")
+  endforeach()
+endfunction()
+
 add_subdirectory(src)
 
 # A program that runs tuners/NAME.json, and then any further tuners that are named.

@@ -20,6 +20,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS support/*.cpp problem/*.cpp results/
      measure/*.cpp engine/*.cpp report/*.cpp cli/*.cpp)
 list(FILTER sources EXCLUDE REGEX "main\\.cpp$")
 add_library(hiptune_core SHARED ${sources} embedded.cpp)
+compile_by_folder(hiptune_core)
 set_target_properties(hiptune_core PROPERTIES OUTPUT_NAME hiptune)
 target_include_directories(hiptune_core PUBLIC . ${PROJECT_SOURCE_DIR}/kernels)
 target_compile_definitions(hiptune_core PUBLIC HIPTUNE_VERSION="${PROJECT_VERSION}")

@@ -1,44 +1,38 @@
-"""Runs clang-tidy over all that a build folder compiles.
-
-Nearly all of its time goes to library headers, so the files of a folder that share their flags are
-checked as one text. Their private names must therefore differ.
-"""
+"""Runs clang-tidy over all that a build folder compiles, the longest first."""
 
 import json
 import os
 import shlex
 import subprocess
 import sys
-from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 
 
-def batches(build: Path) -> list[tuple[list[Path], list[str]]]:
-    grouped: dict[tuple[Path, tuple[str, ...]], list[Path]] = defaultdict(list)
+def units(build: Path) -> list[tuple[Path, list[str]]]:
+    """Each file once, though several programs may compile it with other macros."""
+    found: dict[tuple[Path, bool], list[str]] = {}
     for entry in json.loads((build / "compile_commands.json").read_text()):
-        file = Path(entry["file"])
-        if build in file.parents:
-            continue
         words = shlex.split(entry["command"])
         flags = words[1 : words.index("-o")]
-        stands_alone = "int main(" in file.read_text() or file.name == "main.cpp"
-        grouped[file if stands_alone else file.parent, tuple(flags)].append(file)
-    return [(files, list(flags)) for (_, flags), files in grouped.items()]
+        if Path(entry["file"]).name != "embedded.cpp":
+            found[Path(entry["file"]), "-DHIPTUNE_NVIDIA" in flags] = flags
+    pairs = [(file, flags) for (file, _), flags in found.items()]
+    return sorted(pairs, key=lambda unit: build not in unit[0].parents)
 
 
-def check(files: list[Path], flags: list[str]) -> bool:
-    included = [word for file in files[1:] for word in ("-include", str(file))]
+def check(file: Path, flags: list[str]) -> bool:
     command = [
         "clang-tidy",
         "--quiet",
+        f"--config-file={ROOT}/.clang-tidy",
         "--checks=-bugprone-suspicious-include",
-        f"--header-filter={ROOT}/(src|tests)/",
-        str(files[0]),
+        f"--header-filter={ROOT}/(src|tests|docs)/",
+        str(file),
     ]
-    run = subprocess.run([*command, "--", *flags, *included], capture_output=True, text=True)
+    run = subprocess.run([*command, "--", *flags], capture_output=True, text=True)
     if run.returncode != 0:
         print(run.stdout, run.stderr, flush=True)
     return run.returncode == 0
@@ -46,7 +40,7 @@ def check(files: list[Path], flags: list[str]) -> bool:
 
 def main() -> None:
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        verdicts = list(pool.map(lambda batch: check(*batch), batches(Path(sys.argv[1]))))
+        verdicts = list(pool.map(lambda unit: check(*unit), units(Path(sys.argv[1]))))
     sys.exit(0 if verdicts and all(verdicts) else 1)
 
 

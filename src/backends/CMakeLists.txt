@@ -19,6 +19,7 @@ function(add_worker role backend)
 endfunction()
 
 add_library(cpu_backend STATIC cpu/block_runner.cpp cpu/cpu_compiler.cpp cpu/cpu_device.cpp)
+compile_by_folder(cpu_backend)
 target_link_libraries(cpu_backend PUBLIC hiptune_core Boost::context)
 add_worker(compile cpu SOURCES cpu/make_compiler.cpp LIBRARIES cpu_backend)
 add_worker(measure cpu SOURCES cpu/open_device.cpp LIBRARIES cpu_backend)
