@@ -12,5 +12,8 @@ extern "C" __global__ __launch_bounds__(direct::kThreads) void routine_xgemm_dir
 extern "C" __global__ __launch_bounds__(tiled::kThreads, MIN_BLOCKS) void routine_xgemm_tiled(
     int size, long long offset, Real alpha, Real beta, const Real* __restrict__ a,
     const Real* __restrict__ b, Real* __restrict__ results) {
-  tiled::gemm(size, size, size, alpha, beta, a, b, results + offset);
+  using namespace tiled;
+  const int2 origin = tile_origin(blockIdx.x, size, size);
+  product<false, false>(size, size, 0, size, a, size, b, size, origin)
+      .write(Output<Blend>({alpha, beta}, results + offset, size, size, size, origin));
 }

@@ -8,33 +8,35 @@
 using namespace tiled;
 
 // Gathers slices of the left matrix from an image.
-class PatchMover : public StagedSlice<TILE_M, false> {
+class PatchMover : public Share<TILE_M, false> {
  public:
   __device__ PatchMover(const Real* image, int height, int width, int first_pixel, int pixels)
       : image_(image),
         plane_(static_cast<long long>(height) * width),
         width_(width),
-        weight_(across_) {
+        weight_(across) {
 #pragma unroll
     for (int v = 0; v < VECTOR; ++v) {
       // Rows past the edge repeat the last, and are not stored.
-      const int pixel = min(first_pixel + along_ + v, pixels - 1);
+      const int pixel = min(first_pixel + along + v, pixels - 1);
       corners_[v] = pixel + pixel / (width - KERNEL_W + 1) * (KERNEL_W - 1);
     }
   }
 
-  __device__ __forceinline__ void fetch(int k_left) {
+  __device__ __forceinline__ void fetch(int k_left, Staged& staged) {
 #pragma unroll
     for (int i = 0; i < kPacks; ++i) {
-      const bool exists = across_ + i * kStep < k_left;
+      const bool exists = across + i * kStep < k_left;
       const unsigned weight = exists ? weight_ + i * kStep : 0;
       const Real* source = image_ + weight / (KERNEL_H * KERNEL_W) * plane_ +
                            (weight / KERNEL_W % KERNEL_H * width_ + weight % KERNEL_W);
+      Elements elements;
 #pragma unroll
       for (int v = 0; v < VECTOR; ++v) {
         const Real value = source[corners_[v]];
-        staged_[i][v] = exists ? value : Real{};
+        elements[v] = exists ? value : Real{};
       }
+      staged[i] = same_bits<Held>(elements);
     }
     weight_ += TILE_K;
   }
@@ -57,6 +59,8 @@ extern "C" __global__ __launch_bounds__(kThreads, MIN_BLOCKS) void xconvgemm(
   const int2 origin = tile_origin(blockIdx.x % tiles, m, num_kernels);
   PatchMover patches(images + image * channels * height * width, height, width, origin.x, m);
   MatrixMover<TILE_N, true> kernels(weights, k, origin.y, num_kernels);
-  multiply(patches, kernels, k)
-      .write(narrow(1), narrow(0), results + image * num_kernels * m, m, num_kernels, origin);
+  __shared__ Buffers<PatchMover, decltype(kernels)> buffers;
+  multiply(patches, kernels, k, buffers)
+      .write(Output<Blend>({narrow(1), narrow(0)}, results + image * num_kernels * m, m, m,
+                           num_kernels, origin));
 }

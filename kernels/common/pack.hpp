@@ -9,6 +9,48 @@ struct alignas(sizeof(T) * kCount < 16 ? sizeof(T) * kCount : 16) Pack {
   __device__ __forceinline__ const T& operator[](int i) const { return items[i]; }
 };
 
+// A pack's bytes as one value. Compilers take a struct apart as soon as it is loaded, which has to
+// wait for the load.
+template <int kBytes>
+struct Bits {
+#ifdef __CUDACC_RTC__
+  using Type = Pack<unsigned, kBytes / 4>;
+#else
+  typedef unsigned Type __attribute__((vector_size(kBytes)));
+#endif
+};
+template <>
+struct Bits<4> {
+  using Type = unsigned;
+};
+template <>
+struct Bits<2> {
+  using Type = unsigned short;
+};
+
+// Keeps AMD's compiler from moving work on a loaded value up to the load.
+template <class T>
+__device__ __forceinline__ T first_used_here(T value) {
+#ifdef __AMDGCN__
+  asm volatile("" : "+v"(value));
+#endif
+  return value;
+}
+
+template <class To, class From>
+__device__ __forceinline__ To same_bits(const From& from) {
+  static_assert(sizeof(To) == sizeof(From), "no bit is lost or made up");
+  To to;
+  memcpy(&to, &from, sizeof(To));
+  return to;
+}
+
+// Whether every column of a matrix starts with a whole pack.
+template <int kCount, class T>
+__device__ __forceinline__ bool is_aligned(const T* matrix, long long leading) {
+  return leading % kCount == 0 && reinterpret_cast<size_t>(matrix) % alignof(Pack<T, kCount>) == 0;
+}
+
 // The address must be aligned to the pack.
 template <int kCount, class T>
 __device__ __forceinline__ Pack<T, kCount> load_pack(const T* from) {

@@ -4,6 +4,8 @@
 
 #include "abi.hpp"
 
+#define HIPTUNE_CPU 1
+
 #define __global__
 #define __device__
 #define __host__

@@ -1,87 +1,130 @@
-// Operands on their way from global memory, through registers, to shared memory.
+// Operands on their way from global to shared memory.
 #pragma once
 
-#include "shape.hpp"
+#include "shared_tile.hpp"
 
 namespace tiled {
 
-// One operand's slice in shared memory, as [k][row of A or column of B].
+// Which packs of a slice a thread moves. "Along" is the direction in which the source is
+// contiguous; a thread's packs lie kStep apart in the other.
 template <int kExtent, bool kAlongK>
-struct alignas(16) SharedTile {
-  // An operand that lies along k is transposed on the way in; the padding spreads those stores
-  // over the banks.
-  Sum at[TILE_K][kExtent + (kAlongK ? kRun : 0)];
-};
+struct Share {
+  using Tile = SharedTile<kExtent, kAlongK>;
 
-// A thread's part of one slice, in registers.
-template <int kExtent, bool kAlongK>
-class StagedSlice {
- public:
-  __device__ __forceinline__ void store(SharedTile<kExtent, kAlongK>& tile) const {
+  // An asynchronous copy cannot transpose what it moves.
+  static constexpr int kVector = ASYNC && Tile::kTransposes ? 1 : VECTOR;
+  static constexpr int kPacksAlong = (kAlongK ? TILE_K : kExtent) / kVector;
+  static constexpr int kPacks = kExtent * TILE_K / (kVector * kThreads);
+  // For matrix cores a thread transposes a small block, and so can store it in wide pieces.
+  static constexpr bool kAdjacent = MATRIX_CORE != 0 && Tile::kTransposes;
+  static constexpr int kStep = kAdjacent ? 1 : kThreads / kPacksAlong;
+  static_assert(kThreads >= kPacksAlong && kPacks > 0, "every thread moves whole packs");
+
+  // Its part of one slice, in registers.
+  using Elements = Pack<Real, kVector>;
+  using Held = typename Bits<sizeof(Elements)>::Type;
+  using Staged = Held[kPacks];
+
+  const int along = threadIdx.x % kPacksAlong * kVector;
+  const int across = threadIdx.x / kPacksAlong * (kAdjacent ? kPacks : 1);
+
+  __device__ __forceinline__ void store(int /*k_left*/, const Staged& staged, Tile& tile) const {
+    constexpr int kAcross = !kAdjacent ? 1 : kPacks < Sums::kChunk ? kPacks : Sums::kChunk;
+    constexpr int kAlong = Tile::kTransposes ? 1 : kVector;
+    Elements packs[kPacks];
 #pragma unroll
-    for (int i = 0; i < kPacks; ++i) {
+    for (int i = 0; i < kPacks; ++i) packs[i] = same_bits<Elements>(first_used_here(staged[i]));
 #pragma unroll
-      for (int v = 0; v < VECTOR; ++v) {
-        const int along = along_ + v;
-        const int across = across_ + i * kStep;
-        (kAlongK ? tile.at[along][across] : tile.at[across][along]) = widen(staged_[i][v]);
+    for (int i = 0; i < kPacks; i += kAcross) {
+#pragma unroll
+      for (int v = 0; v < kVector; v += kAlong) {
+        Pack<Sums::Stored, kAcross * kAlong> piece;
+#pragma unroll
+        for (int e = 0; e < kAcross * kAlong; ++e) piece[e] = packs[i + e / kAlong][v + e % kAlong];
+        store_pack(tile.slot(along + v, across + i * kStep), piece);
       }
     }
   }
-
- protected:
-  static constexpr int kPacksAlong = (kAlongK ? TILE_K : kExtent) / VECTOR;
-  static constexpr int kStep = kThreads / kPacksAlong;
-  static constexpr int kPacks = kExtent * TILE_K / (VECTOR * kThreads);
-  static_assert(kStep > 0 && kPacks > 0, "every thread moves whole packs");
-
-  __device__ StagedSlice()
-      : along_(threadIdx.x % kPacksAlong * VECTOR), across_(threadIdx.x / kPacksAlong) {}
-
-  const int along_;   // this thread's place in the contiguous direction
-  const int across_;  // and in the strided one
-  Pack<Real, VECTOR> staged_[kPacks];
 };
 
-// Fetches the slices of a plain matrix, one after another.
+// Moves the slices of a plain matrix, one after another. `k_left` counts from a slice's start.
+//
+// Rows of A and columns of B past the edge are left out, since they reach only sums that are not
+// stored. A slice that is cut short, or does not consist of whole packs, goes by a slow path.
 template <int kExtent, bool kAlongK>
-class MatrixMover : public StagedSlice<kExtent, kAlongK> {
-  using Slice = StagedSlice<kExtent, kAlongK>;
-  using Slice::across_, Slice::along_, Slice::kPacks, Slice::kStep, Slice::staged_;
+class MatrixMover : public Share<kExtent, kAlongK> {
+  using Own = Share<kExtent, kAlongK>;
+  using Own::kPacks, Own::kStep, Own::kVector;
 
  public:
-  __device__ MatrixMover(const Real* matrix, int leading, int origin, int extent)
-      : leading_(leading),
-        extent_left_(extent - origin),
-        whole_(extent_left_ >= kExtent && leading % VECTOR == 0),
-        next_(matrix + origin * (kAlongK ? leading_ : 1) + along_ + across_ * leading_) {}
+  using Own::across, Own::along;
+  using typename Own::Staged, typename Own::Tile;
 
-  __device__ __forceinline__ void fetch(int k_left) {
-    if (whole_ && k_left >= TILE_K) {
+  __device__ MatrixMover(const Real* matrix, int leading, int origin, int extent, int first_k = 0)
+      : leading_(leading),
+        extent_left_(extent - origin - (kAlongK ? across : along)),
+        packed_(is_aligned<kVector>(matrix, leading) && (kAlongK || extent % kVector == 0)),
+        next_(matrix + (kAlongK ? first_k : origin) + along +
+              ((kAlongK ? origin : first_k) + static_cast<long long>(across)) * leading_) {}
+
+  __device__ __forceinline__ void fetch(int k_left, Staged& staged) {
+    if (is_packed(k_left)) {
 #pragma unroll
-      for (int i = 0; i < kPacks; ++i) staged_[i] = load_pack<VECTOR>(next_ + i * kStep * leading_);
-    } else {
-      fetch_edge((kAlongK ? k_left : extent_left_) - along_,
-                 (kAlongK ? extent_left_ : k_left) - across_);
+      for (int i = 0; i < kPacks; ++i) {
+        if (exists(i, 0)) staged[i] = *reinterpret_cast<const typename Own::Held*>(source(i));
+      }
     }
-    next_ += TILE_K * (kAlongK ? 1 : leading_);
+    next_ += stride();
+  }
+
+  // The slice that was fetched last.
+  __device__ __forceinline__ void store(int k_left, const Staged& staged, Tile& tile) const {
+    if (is_packed(k_left)) return Own::store(k_left, staged, tile);
+    move_elements(k_left, -stride(), tile);
+  }
+
+  template <class Queue>
+  __device__ __forceinline__ void copy(int k_left, Tile& tile, Queue& queue) {
+    static_assert(sizeof(Real) == sizeof(Sums::Stored), "an asynchronous copy cannot convert");
+    if (is_packed(k_left)) {
+#pragma unroll
+      for (int i = 0; i < kPacks; ++i) {
+        if (exists(i, 0))
+          queue.template copy<kVector * sizeof(Real)>(tile.slot(along, across + i * kStep),
+                                                      source(i));
+      }
+    } else {
+      move_elements(k_left, 0, tile);
+    }
+    next_ += stride();
   }
 
  private:
-  __device__ __forceinline__ void fetch_edge(int along_left, int across_left) {
-#pragma unroll
+  __device__ __forceinline__ void move_elements(int k_left, long long offset, Tile& tile) const {
+#pragma unroll 1
     for (int i = 0; i < kPacks; ++i) {
+      Real elements[kVector];
 #pragma unroll
-      for (int v = 0; v < VECTOR; ++v) {
-        const bool inside = v < along_left && i * kStep < across_left;
-        staged_[i][v] = inside ? next_[i * kStep * leading_ + v] : Real{};
+      for (int v = 0; v < kVector; ++v) {
+        const int k = kAlongK ? along + v : across + i * kStep;
+        elements[v] = k < k_left && exists(i, v) ? source(i)[offset + v] : Real{};
       }
+#pragma unroll
+      for (int v = 0; v < kVector; ++v) *tile.slot(along + v, across + i * kStep) = elements[v];
     }
   }
 
+  __device__ bool is_packed(int k_left) const { return packed_ && k_left >= TILE_K; }
+  __device__ bool exists(int pack, int element) const {
+    return (kAlongK ? pack * kStep : element) < extent_left_;
+  }
+  __device__ const Real* source(int pack) const { return next_ + pack * kStep * leading_; }
+  __device__ long long stride() const { return TILE_K * (kAlongK ? 1 : leading_); }
+
   const long long leading_;
+  // From this thread's first element on.
   const int extent_left_;
-  const bool whole_;
+  const bool packed_;
   const Real* next_;
 };
 

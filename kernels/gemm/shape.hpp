@@ -1,26 +1,43 @@
 // The parameters of the tiled GEMM.
 //
-// A block computes TILE_M x TILE_N elements of C, in steps of TILE_K through STAGES buffers in
-// shared memory, which it fills VECTOR elements at a time. A thread holds THREAD_M x THREAD_N
-// elements in registers, and a wave is LANES_M threads high. UNROLL steps of k are unrolled, and
-// registers are limited so that MIN_BLOCKS blocks fit a compute unit.
+// A block computes TILE_M x TILE_N elements of C, in steps of TILE_K. A thread holds THREAD_M x
+// THREAD_N of them in registers, and a wave is LANES_M threads high. Operands move VECTOR elements
+// at a time, through STAGES buffers in shared memory. UNROLL steps of k are unrolled, and registers
+// are limited so that MIN_BLOCKS blocks fit a compute unit.
 #pragma once
 
 #include "../common/pack.hpp"
 #include "../common/real.hpp"
 
+// 0: plain arithmetic. 1: NVIDIA's mma. 2: AMD's MFMA. 3, 4: AMD's WMMA on gfx11, gfx12.
+#ifndef MATRIX_CORE
+#define MATRIX_CORE 0
+#endif
+// Whether operands go straight to shared memory, and not through registers.
+#ifndef ASYNC
+#define ASYNC 0
+#endif
+// Whether shared memory avoids bank conflicts by permuting each line, and not by padding it.
+#ifndef SWIZZLE
+#define SWIZZLE 0
+#endif
+
 namespace tiled {
 
-constexpr int kThreadsM = TILE_M / THREAD_M;
-constexpr int kThreadsN = TILE_N / THREAD_N;
-constexpr int kThreads = kThreadsM * kThreadsN;
-// A thread's rows and columns come in runs of one wide shared-memory load.
-constexpr int kRun = 4;
+constexpr int kThreads = TILE_M / THREAD_M * (TILE_N / THREAD_N);
 constexpr int kLanesN = HIPTUNE_WAVE_SIZE / LANES_M;
-constexpr int kWavesM = kThreadsM / LANES_M;
+constexpr int kWaveM = LANES_M * THREAD_M;
+constexpr int kWaveN = kLanesN * THREAD_N;
 
-static_assert(kThreadsM % LANES_M == 0 && kThreadsN % kLanesN == 0, "waves must tile the block");
-static_assert(THREAD_M % kRun == 0 && THREAD_N % kRun == 0, "a thread holds whole runs");
+static_assert(TILE_M % kWaveM == 0 && TILE_N % kWaveN == 0, "waves must tile the block");
+
+__device__ __forceinline__ int lane() { return threadIdx.x % HIPTUNE_WAVE_SIZE; }
+
+// Within the block's tile.
+__device__ __forceinline__ int2 wave_origin() {
+  const int wave = threadIdx.x / HIPTUNE_WAVE_SIZE;
+  return make_int2(wave % (TILE_M / kWaveM) * kWaveM, wave / (TILE_M / kWaveM) * kWaveN);
+}
 
 // Blocks that run together cover a band of GROUP tile rows, and so share A and B in the cache.
 __device__ __forceinline__ int2 tile_origin(unsigned block, int m, int n) {

@@ -2,42 +2,85 @@
 #pragma once
 
 #include "movers.hpp"
-#include "thread_tile.hpp"
+
+#if ASYNC
+#include "../common/ptx.hpp"
+#endif
 
 namespace tiled {
 
-template <class LeftMover>
-__device__ __forceinline__ ThreadTile multiply(LeftMover& a_mover,
-                                               MatrixMover<TILE_N, true>& b_mover, int k) {
-  __shared__ SharedTile<TILE_M, false> a_tiles[STAGES];
-  __shared__ SharedTile<TILE_N, true> b_tiles[STAGES];
-  ThreadTile sums;
-  // The first pass only fetches. Later ones fetch the next slice while they multiply this one.
-  int stage = 0;
+template <class Left, class Right>
+struct Buffers {
+  typename Left::Tile a[STAGES];
+  typename Right::Tile b[STAGES];
+};
+
+#if ASYNC
+
+// Each pass starts the copy of one slice, and multiplies the one from STAGES - 1 passes before.
+template <class Left, class Right>
+__device__ __forceinline__ Sums multiply(Left& a, Right& b, int k, Buffers<Left, Right>& buffers) {
+  constexpr int kLead = (STAGES - 1) * TILE_K;
+  Sums sums;
+  ptx::CopyQueue queue;
+  int filling = 0;
 #pragma unroll 1
-  for (int k_left = k; k_left > -TILE_K; k_left -= TILE_K) {
-    a_mover.fetch(k_left);
-    b_mover.fetch(k_left);
-    if (k_left != k) {
-      constexpr int kUnroll = UNROLL;
-#pragma unroll kUnroll
-      for (int i = 0; i < TILE_K; ++i) sums.add_product(a_tiles[stage].at[i], b_tiles[stage].at[i]);
-    }
-    if (STAGES == 1) __syncthreads();
-    stage = (stage + 1) % STAGES;
-    a_mover.store(a_tiles[stage]);
-    b_mover.store(b_tiles[stage]);
+  for (int k_left = k; k_left > -kLead; k_left -= TILE_K) {
+    queue.wait<STAGES - 2>();
     __syncthreads();
+    if (k_left > 0) {
+      a.copy(k_left, buffers.a[filling], queue);
+      b.copy(k_left, buffers.b[filling], queue);
+    }
+    queue.end_group();
+    filling = filling == STAGES - 1 ? 0 : filling + 1;
+    if (k_left <= k - kLead) sums.add_slice(buffers.a[filling], buffers.b[filling]);
   }
   return sums;
 }
 
-__device__ __forceinline__ void gemm(int m, int n, int k, Real alpha, Real beta, const Real* a,
-                                     const Real* b, Real* c) {
-  const int2 origin = tile_origin(blockIdx.x, m, n);
-  MatrixMover<TILE_M, false> a_mover(a, m, origin.x, m);
-  MatrixMover<TILE_N, true> b_mover(b, k, origin.y, n);
-  multiply(a_mover, b_mover, k).write(alpha, beta, c, m, n, origin);
+#else
+
+// Each pass fetches one slice into registers while it multiplies the one before.
+template <class Left, class Right>
+__device__ __forceinline__ Sums multiply(Left& a, Right& b, int k, Buffers<Left, Right>& buffers) {
+  Sums sums;
+  typename Left::Staged a_staged = {};
+  typename Right::Staged b_staged = {};
+  int stage = 0;
+  int k_left = k;
+  const auto pass = [&](bool multiplies) {
+    a.fetch(k_left, a_staged);
+    b.fetch(k_left, b_staged);
+    if (multiplies) sums.add_slice(buffers.a[stage], buffers.b[stage]);
+    if (STAGES == 1) __syncthreads();
+    stage = (stage + 1) % STAGES;
+    if (k_left > 0) {
+      a.store(k_left, a_staged, buffers.a[stage]);
+      b.store(k_left, b_staged, buffers.b[stage]);
+    }
+    __syncthreads();
+    k_left -= TILE_K;
+  };
+  // Behind a branch, AMD's compiler moves all sums in and out of the matrix cores' registers.
+  if (MATRIX_CORE != 0) pass(false);
+#pragma unroll 1
+  while (k_left > -TILE_K) pass(MATRIX_CORE != 0 || k_left != k);
+  return sums;
+}
+
+#endif
+
+// The block's tile of the product, over `k` steps from `first_k` on, in dynamic shared memory.
+template <bool kTransposeA, bool kTransposeB>
+__device__ __forceinline__ Sums product(int m, int n, int first_k, int k, const Real* a, int lda,
+                                        const Real* b, int ldb, int2 origin) {
+  using Left = MatrixMover<TILE_M, kTransposeA>;
+  using Right = MatrixMover<TILE_N, !kTransposeB>;
+  extern __shared__ Pack<int, 4> memory[];
+  Left left(a, lda, origin.x, m, first_k);
+  Right right(b, ldb, origin.y, n, first_k);
+  return multiply(left, right, k, *reinterpret_cast<Buffers<Left, Right>*>(memory));
 }
 
 }  // namespace tiled

@@ -8,7 +8,19 @@ __device__ inline void gemm(int m, int n, int k, Real alpha, Real beta, const Re
 }
 
 extern "C" __global__ void xgemm_reference(int m, int n, int k, Real alpha, Real beta,
-                                           const Real* a, const Real* b, Real* c) {
+                                           const Real* a, const Real* b, Real* c, int lda, int ldb,
+                                           int ldc, int a_transposed, int b_transposed) {
+  const long long row = thread_index() % m;
+  const long long column = thread_index() / m;
+  if (column >= n) return;
+  update(c[row + column * ldc], alpha,
+         strided_dot(k, a + row * (a_transposed ? lda : 1), a_transposed ? 1 : lda,
+                     b + column * (b_transposed ? 1 : ldb), b_transposed ? ldb : 1),
+         beta);
+}
+
+extern "C" __global__ void xgemm_direct_reference(int m, int n, int k, Real alpha, Real beta,
+                                                  const Real* a, const Real* b, Real* c) {
   gemm(m, n, k, alpha, beta, a, b, c);
 }
 

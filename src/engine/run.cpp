@@ -145,6 +145,7 @@ Choices with_inherited(Choices choices, const Problem& problem, const Target& ta
                             : fmt::format("Using defaults for {}: {} has no winner for this device",
                                           name, file.string()));
     for (const auto& [parameter, value] : winner.value_or(Assignment{})) {
+      if (std::ranges::count(problem.parameters, parameter, &ParameterRule::name) == 0) continue;
       // First in the list, so that --set overrides it.
       choices.parameter_values.emplace(choices.parameter_values.begin(), parameter, value);
     }

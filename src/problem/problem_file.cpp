@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "problem/definitions.hpp"
 #include "problem/instance.hpp"
 #include "problem/json_place.hpp"
 #include "support/embedded.hpp"
@@ -28,8 +29,8 @@ class ProblemReader {
   Problem read(const JsonPlace& file) {
     file.require_format(kFormat);
     file.allow_keys({"$schema", "format", "name", "description", "source", "sizes", "cpu_sizes",
-                     "also_check", "inherits", "precisions", "parameters", "constraints",
-                     "arguments", "launch", "reference", "blas", "flops", "bytes"});
+                     "also_check", "inherits", "precisions", "definitions", "parameters",
+                     "constraints", "arguments", "launch", "reference", "blas", "flops", "bytes"});
     read_name(file);
     if (const auto text = file.find("description")) problem_.description = one_line(text->text());
     problem_.source = source(file.at("source"));
@@ -38,6 +39,7 @@ class ProblemReader {
     for (const JsonPlace& item : file.items("precisions")) {
       problem_.precisions.push_back(find_precision(item.value().display(), item.where()));
     }
+    if (const auto definitions = file.find("definitions")) read_definitions(*definitions);
     read_parameters(file.at("parameters"));
     for (const JsonPlace& item : file.items("constraints")) {
       problem_.constraints.push_back(varying(item));
@@ -57,7 +59,7 @@ class ProblemReader {
 
  private:
   Expression varying(const JsonPlace& place) const {
-    Expression expression = place.expression();
+    Expression expression = definitions_.expand(place.expression());
     Names known = fixed_names_;
     known.insert(known.end(), parameter_names_.begin(), parameter_names_.end());
     for (const std::string& name : expression.names()) {
@@ -80,7 +82,8 @@ class ProblemReader {
 
   void declare(const std::string& name, const JsonPlace& place, Names& names) {
     if (!is_identifier(name)) place.fail("a name holds only letters, digits and '_'");
-    if (has(fixed_names_, name) || has(parameter_names_, name)) place.fail("this name is taken");
+    if (has(fixed_names_, name) || has(defined_names_, name) || has(parameter_names_, name))
+      place.fail("this name is taken");
     names.push_back(name);
   }
 
@@ -128,6 +131,14 @@ class ProblemReader {
       item.allow_keys(names);
       auto& rules = problem_.also_check.emplace_back();
       for (const auto& [name, size] : item.members()) rules.emplace_back(name, size.expression());
+    }
+  }
+
+  void read_definitions(const JsonPlace& place) {
+    for (const auto& [name, meaning] : place.members()) {
+      const Expression expanded = definitions_.expand(meaning.expression());
+      declare(name, meaning, defined_names_);
+      definitions_.add(name, expanded);
     }
   }
 
@@ -256,7 +267,9 @@ class ProblemReader {
   Path path_;
   Storage storage_;
   Problem problem_;
+  Definitions definitions_;
   Names fixed_names_;
+  Names defined_names_;
   Names parameter_names_;
   Names argument_names_;
 };

@@ -73,7 +73,12 @@ def kernel_source(name: str, macros: Json) -> str:
     return head + spliced(ROOT / "kernels" / name)
 
 
-def gemm_launch(parameters: Json, size: int) -> tuple[int, int]:
-    """The blocks and the threads a block of xgemm, where its tiles divide the size."""
-    tile = parameters["TILE_M"] * parameters["TILE_N"]
-    return size * size // tile, tile // (parameters["THREAD_M"] * parameters["THREAD_N"])
+# For other tools to launch, an fp32 xgemm must be one kernel.
+ONE_KERNEL = ["--set", "SPLIT_K=1"]
+
+
+def gemm_launch(parameters: Json, size: int) -> tuple[int, int, int]:
+    """Its blocks, threads a block and shared bytes, where its tiles divide the size."""
+    m, n, k = (parameters[f"TILE_{side}"] for side in "MNK")
+    threads = m * n // (parameters["THREAD_M"] * parameters["THREAD_N"])
+    return size * size // (m * n), threads, parameters["STAGES"] * k * (m + n + 8) * 4

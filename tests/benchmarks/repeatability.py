@@ -5,11 +5,11 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from harness import Json, gemm_launch, kernel_source, parser, run_hiptune, sizes
+from harness import ONE_KERNEL, Json, gemm_launch, kernel_source, parser, run_hiptune, sizes
 
 LENGTH = 2**28
 SIZE = 3072
-SIZES = {"xaxpy": sizes(n=LENGTH), "xgemm": sizes(m=SIZE, n=SIZE, k=SIZE)}
+SIZES = {"xaxpy": sizes(n=LENGTH), "xgemm": sizes(m=SIZE, n=SIZE, k=SIZE) + ONE_KERNEL}
 ROUNDS = 21
 Launch = Callable[[], None]
 
@@ -27,13 +27,15 @@ def launcher(tuner: str) -> Callable[[Json], Launch]:
         arguments: tuple[Any, ...] = (np.int64(LENGTH), two, data(LENGTH), data(LENGTH))
     else:
         arguments = (*[np.int32(SIZE)] * 3, two, two, *(data(SIZE**2) for _ in range(3)))
+    leading = [np.int32(SIZE)] * 3 if tuner == "xgemm" else []
     start = arguments[-1].copy()
     flush = cupy.zeros(2**25, dtype=np.float32)
 
-    def launch(kernel: Any, blocks: int, threads: int) -> None:
+    def launch(kernel: Any, blocks: int, threads: int, shared: int = 0) -> None:
         arguments[-1][...] = start
         flush.sum()
-        kernel((blocks,), (threads,), arguments)
+        kernel.max_dynamic_shared_size_bytes = shared
+        kernel((blocks,), (threads,), (*arguments, *leading), shared_mem=shared)
         cupy.cuda.Device().synchronize()
 
     def compiled(parameters: Json) -> Launch:

@@ -10,7 +10,7 @@ import subprocess
 import sys
 import time
 
-from harness import Json, gemm_launch, kernel_source, parser, run_hiptune, sizes
+from harness import ONE_KERNEL, Json, gemm_launch, kernel_source, parser, run_hiptune, sizes
 
 SIZE = 2048
 
@@ -28,15 +28,16 @@ def run_kernel_tuner(configurations: list[Json]) -> int:
         "xgemm",
         lambda chosen: kernel_source("xgemm.hip", configurations[chosen["INDEX"]]),
         lambda chosen: (launches[chosen["INDEX"]][0], 1, 1),
-        [size, size, size, two, two, a, b, c],
+        [size, size, size, two, two, a, b, c, size, size, size],
         {
             "INDEX": list(range(len(configurations))),
-            "block_size_x": sorted({threads for _, threads in launches}),
+            "block_size_x": sorted({launch[1] for launch in launches}),
         },
-        restrictions=[f"block_size_x == {[threads for _, threads in launches]}[INDEX]"],
+        restrictions=[f"block_size_x == {[launch[1] for launch in launches]}[INDEX]"],
+        smem_args={"size": lambda chosen: launches[chosen["INDEX"]][2]},
         grid_div_x=[],
         # Column-major A * B is row-major B * A.
-        answer=[None] * 7 + [2 * (b @ a) + 2 * c],
+        answer=[None] * 7 + [2 * (b @ a) + 2 * c] + [None] * 3,
         atol=1e-2,
         lang="NVCUDA",
         compiler_options=["--std=c++17", "--no-cache", "--device-as-default-execution-space"],
@@ -66,7 +67,7 @@ def main() -> None:
         print(run_kernel_tuner(json.load(sys.stdin)))
         return
 
-    common = ["xgemm", *sizes(m=SIZE, n=SIZE, k=SIZE), "--budget", "1000", "--no-cache"]
+    common = ["xgemm", *sizes(m=SIZE, n=SIZE, k=SIZE), *ONE_KERNEL, "--budget", "1000", "--no-cache"]
     tuned = run_hiptune(options.hiptune, "tune", *common, "--strategy", "random")
     architecture = tuned.results["device"]["architecture"]
     compiled = run_hiptune(options.hiptune, "check", *common, "--arch", architecture)

@@ -167,6 +167,26 @@ TEST_SUITE("kernels") {
     CHECK_HAS(box.tune("problem.json"), "results match");
   }
 
+  TEST_CASE("xgemm's reference with transposes and leading dimensions") {
+    for (const CBLAS_TRANSPOSE on_a : {CblasNoTrans, CblasTrans}) {
+      const CBLAS_TRANSPOSE on_b = on_a == CblasTrans ? CblasNoTrans : CblasTrans;
+      expect_reference("xgemm",
+                       {{"m", kM},
+                        {"n", kN},
+                        {"k", kK},
+                        {"transA", +on_a},
+                        {"transB", +on_b},
+                        {"lda", 41},
+                        {"ldb", 43},
+                        {"ldc", 23}},
+                       [&](Buffers& b, Number alpha, Number beta) {
+                         BLAS(zgemm)
+                         (CblasColMajor, on_a, on_b, kM, kN, kK, &alpha, b["a"].data(), 41,
+                          b["b"].data(), 43, &beta, b["c"].data(), 23);
+                       });
+    }
+  }
+
   TEST_CASE("xgemm's reference") {
     for (const char* tuner : {"xgemm", "xgemm_direct"}) {
       expect_reference(tuner, {{"m", kM}, {"n", kN}, {"k", kK}},

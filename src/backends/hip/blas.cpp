@@ -25,6 +25,8 @@ class Reader {
     return static_cast<int>(number);
   }
 
+  int size_or(int usual) { return at_ == arguments_.size() ? usual : size(); }
+
   /// In the type that the library sums in, which for 16 bits is float32.
   std::string scalar() {
     const std::string& bytes = next();
@@ -172,16 +174,20 @@ class Blas : public Module {
     void* const a = in.buffer();
     void* const b = in.buffer();
     void* const c = in.buffer();
-    const int plain = operation(false);
+    const int lda = in.size_or(m);
+    const int ldb = in.size_or(k);
+    const int ldc = in.size_or(m);
+    const int on_a = operation(in.size_or(0) != 0);
+    const int on_b = operation(in.size_or(0) != 0);
     if (!narrow())
-      return call(typed("gemm"), plain, plain, m, n, k, alpha.data(), a, m, b, k, beta.data(), c,
-                  m);
+      return call(typed("gemm"), on_a, on_b, m, n, k, alpha.data(), a, lda, b, ldb, beta.data(), c,
+                  ldc);
     std::apply(
         [&](auto... rest) {
-          call(dialect::kGemmEx, plain, plain, m, n, k, alpha.data(), a, narrow_code(), m, b,
-               narrow_code(), k, beta.data(), c, narrow_code(), m, rest...);
+          call(dialect::kGemmEx, on_a, on_b, m, n, k, alpha.data(), a, narrow_code(), lda, b,
+               narrow_code(), ldb, beta.data(), c, narrow_code(), ldc, rest...);
         },
-        dialect::rest_of_gemm_ex(c, narrow_code(), m));
+        dialect::rest_of_gemm_ex(c, narrow_code(), ldc));
   }
 
   Type type_;

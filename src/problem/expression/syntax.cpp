@@ -13,7 +13,6 @@ namespace {
 
 using Kind = Node::Kind;
 
-constexpr std::size_t kMaxLength = 65'536;
 constexpr std::size_t kMaxNesting = 200;
 
 struct Spelling {

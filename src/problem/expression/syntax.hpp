@@ -8,6 +8,8 @@
 
 namespace hiptune::expression {
 
+inline constexpr std::size_t kMaxLength = 65'536;
+
 struct Node {
   enum class Kind {
     constant,

@@ -1,0 +1,86 @@
+// From a thread's sums to memory.
+#pragma once
+
+#include "shape.hpp"
+
+namespace tiled {
+
+struct Blend {
+  using Element = Real;
+  Real alpha, beta;
+
+  __device__ bool reads() const { return !is_zero(widen(beta)); }
+  __device__ Real operator()(Sum sum, Real old) const { return blend(alpha, sum, beta, old); }
+};
+
+// For a part of k, whose sums a second kernel adds up.
+struct KeepSum {
+  using Element = Sum;
+
+  __device__ bool reads() const { return false; }
+  __device__ Sum operator()(Sum sum, Sum /*old*/) const { return sum; }
+};
+
+// The block's tile of a matrix.
+template <class Update>
+class Output {
+ public:
+  using Element = typename Update::Element;
+
+  __device__ Output(Update update, Element* matrix, long long leading, int m, int n, int2 origin)
+      : update_(update),
+        corner_(matrix + origin.x + origin.y * leading),
+        leading_(leading),
+        rows_left_(m - origin.x),
+        columns_left_(n - origin.y) {}
+
+  // `places` gives each sum's row and column. Both rise, and rows come in runs of Places::kRun.
+  template <class Places, int kColumns, int kRows>
+  __device__ __forceinline__ void write(Sum (&sums)[kColumns][kRows], const Places& places) const {
+    const bool whole = rows_left_ >= TILE_M && is_aligned<Places::kRun>(corner_, leading_);
+    // Unrolled, this loop would take longer to compile than all the rest. Registers cannot be
+    // indexed, so each pass writes the first column and moves the others up.
+#pragma unroll 1
+    for (int j = 0; j < kColumns && places.column(j) < columns_left_; ++j) {
+      Element* const column = corner_ + places.column(j) * leading_;
+      if (whole) {
+        write_runs(sums[0], places, column);
+      } else {
+#pragma unroll
+        for (int i = 0; i < kRows; ++i) {
+          const int row = places.row(i);
+          if (row < rows_left_) column[row] = update_(sums[0][i], column[row]);
+        }
+      }
+#pragma unroll
+      for (int i = 0; i < (kColumns - 1) * kRows; ++i)
+        sums[i / kRows][i % kRows] = sums[i / kRows + 1][i % kRows];
+    }
+  }
+
+ private:
+  template <class Places, int kRows>
+  __device__ __forceinline__ void write_runs(const Sum (&sums)[kRows], const Places& places,
+                                             Element* column) const {
+    constexpr int kRun = Places::kRun;
+    Pack<Element, kRun> runs[kRows / kRun];
+#pragma unroll
+    for (int i = 0; i < kRows; i += kRun) {
+      runs[i / kRun] =
+          update_.reads() ? load_pack<kRun>(column + places.row(i)) : Pack<Element, kRun>{};
+    }
+#pragma unroll
+    for (int i = 0; i < kRows; ++i)
+      runs[i / kRun][i % kRun] = update_(sums[i], runs[i / kRun][i % kRun]);
+#pragma unroll
+    for (int i = 0; i < kRows; i += kRun) store_pack(column + places.row(i), runs[i / kRun]);
+  }
+
+  Update update_;
+  Element* corner_;
+  long long leading_;
+  int rows_left_;
+  int columns_left_;
+};
+
+}  // namespace tiled

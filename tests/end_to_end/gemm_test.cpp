@@ -1,0 +1,122 @@
+#include "engine/protocol.hpp"
+#include "tests/support/sandbox.hpp"
+
+namespace hiptune::testing {
+namespace {
+
+/// Each of a sample of these configurations must be right in all four cases of transposition.
+void expect_gemm(const std::string& flags, int budget) {
+  const Sandbox box;
+  for (const int seed : {0, 1, 2, 3}) {
+    const std::string command = fmt::format(
+        "hiptune_xgemm -m 72 -n 40 -k 200 -transA {} -transB {} --seed {} --budget {} {} --fresh "
+        "--strategy random --iters 1 --warmup 0 --timeout 60 --output out.json",
+        111 + seed % 2, 111 + seed / 2, seed, budget, flags);
+    const Outcome outcome = box.run(command);
+    CHECK_MESSAGE(occurrences(outcome.output, "results match") == budget, command, outcome.output);
+  }
+}
+
+/// The text of the one GEMM in the compile cache.
+std::string disassembly(const Sandbox& box) {
+  for (const auto& file : std::filesystem::recursive_directory_iterator(box.path("cache"))) {
+    if (!file.is_regular_file()) continue;
+    const std::string bytes = read_bytes(file, kMiB);
+    const Program program =
+        std::get<CompileResult>(decode(bytes.substr(bytes.find('\n') + 1)).body).program.value();
+    if (program.kernels[0].name == "xgemm") box.write("code", program.code);
+  }
+  return box.run("llvm-objdump-19 --disassemble code").output;
+}
+
+void expect_matrix_code(const std::string& environment, const std::string& flags,
+                        const std::vector<std::string>& instructions) {
+  INFO(flags);
+  const Sandbox box;
+  const Outcome outcome = box.run(
+      fmt::format("{} hiptune check xgemm {} --output out.json --set TILE_M=128 --set TILE_N=128 "
+                  "--set THREAD_M=8 --set THREAD_N=8 "
+                  "--set STAGES=2 --set SWIZZLE=1 --set GROUP=8 --set SPLIT_K=1 --set MIN_BLOCKS=1",
+                  environment, flags));
+  REQUIRE_MESSAGE(occurrences(outcome.output, "| compiles\n") == 1, outcome.output);
+  CHECK(box.results()["trials"][0]["resources"]["spills"] == 0);
+  const std::string code = disassembly(box);
+  for (const std::string& instruction : instructions)
+    CHECK_MESSAGE(occurrences(code, instruction) > 0, instruction);
+}
+
+const std::string kNarrow = " --set TILE_K=32 --set VECTOR=8 --precision ";
+const std::string kDouble = " --set TILE_K=8 --set VECTOR=2 --precision 64";
+
+Path newer_hiprtc() { return build_folder() / "rocm/lib/libhiprtc.so.6"; }
+
+TEST_SUITE("kernels") {
+  TEST_CASE("xgemm by plain arithmetic") {
+    expect_gemm("--backend cpu --set MATRIX_CORE=0 --set ASYNC=0 --precision 3232", 2);
+    expect_gemm("--backend cpu --set MATRIX_CORE=0 --set ASYNC=1", 2);
+  }
+
+  TEST_CASE("xgemm on NVIDIA's matrix cores, emulated") {
+    expect_gemm("--backend cpu --set MATRIX_CORE=1 --precision 16", 2);
+    expect_gemm("--backend cpu --set MATRIX_CORE=1 --precision 64", 1);
+  }
+
+  TEST_CASE("xgemm on AMD's matrix cores, emulated") {
+    for (const std::string precision : {"16", "bf16", "32", "64"}) {
+      expect_gemm("--backend cpu --set MATRIX_CORE=2 --wave-size 64 --precision " + precision, 1);
+    }
+    expect_gemm("--backend cpu --set MATRIX_CORE=3 --precision bf16", 1);
+    expect_gemm("--backend cpu --set MATRIX_CORE=4 --precision 16", 1);
+  }
+}
+
+TEST_SUITE("amd" * doctest::skip(!has_backend("amd"))) {
+  TEST_CASE("gfx90a gets matrix instructions and wide loads, and does not spill") {
+    const std::string flags = "--arch gfx90a --set MATRIX_CORE=2";
+    expect_matrix_code("", flags + kNarrow + "16",
+                       {"v_mfma_f32_16x16x16f16", "global_load_dwordx4", "ds_read_b128"});
+    expect_matrix_code("", flags + kNarrow + "bf16", {"v_mfma_f32_16x16x16bf16_1k"});
+    expect_matrix_code("", flags + kDouble,
+                       {"v_mfma_f64_16x16x4f64", "global_load_dwordx4", "ds_read_b128"});
+  }
+
+  TEST_CASE("so do gfx942, gfx1100 and gfx1201" *
+            doctest::skip(!std::filesystem::exists(newer_hiprtc()))) {
+    const std::string environment = "LD_PRELOAD=$BUILD/rocm/lib/libhiprtc.so.6";
+    expect_matrix_code(environment, "--arch gfx942 --set MATRIX_CORE=2" + kDouble,
+                       {"v_mfma_f64_16x16x4_f64"});
+    for (const std::string type : {"f16", "bf16"}) {
+      const std::string narrow = kNarrow + (type == "f16" ? "16" : type);
+      expect_matrix_code(environment, "--arch gfx942 --set MATRIX_CORE=2" + narrow,
+                         {"v_mfma_f32_16x16x16_" + type, "global_load_dwordx4", "ds_read_b128"});
+      for (const char* target :
+           {"--arch gfx1100 --set MATRIX_CORE=3", "--arch gfx1201 --set MATRIX_CORE=4"}) {
+        expect_matrix_code(environment, target + narrow,
+                           {"v_wmma_f32_16x16x16_" + type, "global_load_b128", "ds_load_b128"});
+      }
+    }
+  }
+}
+
+TEST_SUITE("engine") {
+  TEST_CASE("NVRTC builds the matrix and asynchronous variants" *
+            doctest::skip(!has_backend("nvidia"))) {
+    for (const char* flags :
+         {"sm_80 --precision 64 --set MATRIX_CORE=1", "sm_90 --precision 64 --set MATRIX_CORE=1",
+          "sm_90 --precision bf16 --set MATRIX_CORE=1", "sm_90 --set ASYNC=1"}) {
+      const Outcome outcome =
+          Sandbox().run(fmt::format("hiptune check xgemm --budget 2 --arch {}", flags));
+      CHECK_MESSAGE(occurrences(outcome.output, "| compiles\n") == 2, outcome.output);
+    }
+  }
+}
+
+TEST_SUITE("gpu" * doctest::skip(!has_gpu())) {
+  TEST_CASE("xgemm's variants on a GPU") {
+    for (const std::string precision : {"16", "bf16", "32", "64"})
+      expect_gemm("--precision " + precision, 32);
+  }
+}
+
+}  // namespace
+}  // namespace hiptune::testing
