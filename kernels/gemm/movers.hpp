@@ -85,7 +85,7 @@ class MatrixMover : public Share<kExtent, kAlongK> {
 
   template <class Queue>
   __device__ __forceinline__ void copy(int k_left, Tile& tile, Queue& queue) {
-    static_assert(sizeof(Real) == sizeof(Sums::Stored), "an asynchronous copy cannot convert");
+    static_assert(sizeof(Real) == sizeof(typename Tile::Stored), "the copy cannot convert");
     if (is_packed(k_left)) {
 #pragma unroll
       for (int i = 0; i < kPacks; ++i) {

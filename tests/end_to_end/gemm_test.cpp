@@ -54,6 +54,7 @@ TEST_SUITE("kernels") {
   TEST_CASE("xgemm by plain arithmetic") {
     expect_gemm("--backend cpu --set MATRIX_CORE=0 --set ASYNC=0 --precision 3232", 2);
     expect_gemm("--backend cpu --set MATRIX_CORE=0 --set ASYNC=1", 2);
+    expect_gemm("--backend cpu --set MATRIX_CORE=0 --precision 16", 1);
   }
 
   TEST_CASE("xgemm on NVIDIA's matrix cores, emulated") {
