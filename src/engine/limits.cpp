@@ -44,6 +44,13 @@ std::optional<std::string> over_limits(const LaunchSpec& launch, const Resources
   return first == reasons.end() ? std::nullopt : *first;
 }
 
+Resources resources_of(const LaunchSpec& launch, const Program& program, const Target& target) {
+  if (program.kernels.empty()) return {};
+  // The cpu backend's figure may stem from another kernel, so nothing can be added to it.
+  const bool is_mean = target.backend == Backend::cpu && program.kernels.size() > 1;
+  return is_mean && launch.shared_bytes > 0 ? Resources{} : program.kernel(launch.kernel).resources;
+}
+
 }  // namespace
 
 std::optional<std::string> over_limits(const Candidate& candidate, const Target& target) {
@@ -51,9 +58,7 @@ std::optional<std::string> over_limits(const Candidate& candidate, const Target&
   for (const std::optional<Workload>& workload : candidate.workloads) {
     if (!workload) continue;
     for (const LaunchSpec& launch : workload->launches) {
-      const Resources used = candidate.program.kernels.empty()
-                                 ? Resources{}
-                                 : candidate.program.kernel(launch.kernel).resources;
+      const Resources used = resources_of(launch, candidate.program, target);
       if (auto reason = over_limits(launch, used, target)) return reason;
     }
   }

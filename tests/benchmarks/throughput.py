@@ -67,7 +67,14 @@ def main() -> None:
         print(run_kernel_tuner(json.load(sys.stdin)))
         return
 
-    common = ["xgemm", *sizes(m=SIZE, n=SIZE, k=SIZE), *ONE_KERNEL, "--budget", "1000", "--no-cache"]
+    common = [
+        "xgemm",
+        *sizes(m=SIZE, n=SIZE, k=SIZE),
+        *ONE_KERNEL,
+        "--budget",
+        "1000",
+        "--no-cache",
+    ]
     tuned = run_hiptune(options.hiptune, "tune", *common, "--strategy", "random")
     architecture = tuned.results["device"]["architecture"]
     compiled = run_hiptune(options.hiptune, "check", *common, "--arch", architecture)

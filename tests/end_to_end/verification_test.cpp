@@ -110,6 +110,22 @@ TEST_SUITE("engine") {
     CHECK(pruned["compile_ms"].is_null());
   }
 
+  TEST_CASE("one kernel's static shared memory does not count against another's dynamic") {
+    const Sandbox box;
+    box.problem(R"json({"definitions": {"blocks": "ceil_div(n, 64)"}, "launch": [
+      {"kernel": "scale", "block": [64], "grid": ["blocks"]},
+      {"kernel": "scale_reference", "block": [64], "grid": ["blocks"], "shared_bytes": 60000}]})json",
+                scale_kernel("__shared__ volatile float s[9000]; s[i % 64] = x[i]; y[i] = s[0];"));
+    CHECK_HAS(box.tune("problem.json --budget 1"), "results match");
+  }
+
+  TEST_CASE("a definition stands for its expression, and may use earlier ones") {
+    const Sandbox box;
+    box.problem(R"json({"definitions": {"span": "BLOCK * ITEMS", "fits": "span <= 128"},
+      "constraints": ["fits"], "launch": {"grid": ["ceil_div(n, span)"]}})json");
+    CHECK(occurrences(box.tune("problem.json"), "results match") == 3);
+  }
+
   TEST_CASE("a launch that is refused costs one row") {
     const Sandbox box;
     box.problem("{}", "#if ITEMS == 2\n#define scale(...) scale(int extra, __VA_ARGS__)\n#endif\n" +
