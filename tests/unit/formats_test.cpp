@@ -55,8 +55,7 @@ TEST_SUITE("unit") {
     const Sandbox box;
     for (const char* csv :
          {"a,b,time_ms\n1,x y,0.5\n2,true,\n", "a,b,time_ms,,\n1.0,x y,0.5,,\n2.0,true,,,\n",
-          "\xEF\xBB\xBF"
-          "a,b,Time_MS\r\n\r\n1,x y,0.5\r\n2,TRUE,",
+          "\uFEFFa,b,Time_MS\r\n\r\n1,x y,0.5\r\n2,TRUE,",
           "\na;b;time_ms\r1; x y ;5e-1\r2;True;\r;;\r",
           "\"a\"\t\"time_ms\"\t\"b\"\n\"1\"\t.5\t\"x y\"\n2\t\ttrue\n"}) {
       CHECK(contents_of(box, csv) == "a=1 b=x y 0.5;a=2 b=True 0;");
