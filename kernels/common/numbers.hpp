@@ -27,9 +27,13 @@ struct BFloat16 {
 
   BFloat16() = default;
   __device__ explicit BFloat16(float value) {
+#if __CUDA_ARCH__ >= 800
+    asm("cvt.rn.bf16.f32 %0, %1;" : "=h"(bits) : "f"(value));
+#else
     const unsigned word = __float_as_uint(value);
     const unsigned nearest_even = word + 0x7fffU + (word >> 16 & 1U);
     bits = value != value ? 0x7fffU : nearest_even >> 16;
+#endif
   }
   __device__ operator float() const { return __uint_as_float(static_cast<unsigned>(bits) << 16); }
 };

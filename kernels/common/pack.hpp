@@ -37,6 +37,21 @@ __device__ __forceinline__ T first_used_here(T value) {
   return value;
 }
 
+// Keeps NVIDIA's compiler from computing a value anew in each pass of a loop.
+__device__ __forceinline__ int held(int value) {
+#ifdef __CUDACC_RTC__
+  asm volatile("" : "+r"(value));
+#endif
+  return value;
+}
+
+__device__ __forceinline__ int pinned(int value) {
+#ifdef __CUDACC_RTC__
+  value = __shfl_sync(~0U, value, threadIdx.x);
+#endif
+  return value;
+}
+
 template <class To, class From>
 __device__ __forceinline__ To same_bits(const From& from) {
   static_assert(sizeof(To) == sizeof(From), "no bit is lost or made up");

@@ -16,16 +16,17 @@ __device__ __forceinline__ unsigned shared_address(const void* pointer) {
 
 // Copies from global to shared memory, in groups that finish in order.
 struct CopyQueue {
+  // Behind a branch, each copy would get its own arithmetic for the addresses.
   template <int kBytes>
-  __device__ __forceinline__ void copy(void* to, const void* from) {
+  __device__ __forceinline__ void copy_if(bool wanted, void* to, const void* from) {
+#define HIPTUNE_COPY(cache) \
+  asm volatile("{ .reg .pred p; setp.ne.b32 p, %3, 0; @p cp.async." cache ".shared.global [%0], [%1], %2; }" ::"r"(shared_address(to)), "l"(from), "n"(kBytes), "r"(static_cast<int>(wanted)) : "memory")
     if constexpr (kBytes == 16) {
-      asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(shared_address(to)), "l"(from)
-                   : "memory");
+      HIPTUNE_COPY("cg");
     } else {
-      asm volatile("cp.async.ca.shared.global [%0], [%1], %2;" ::"r"(shared_address(to)), "l"(from),
-                   "n"(kBytes)
-                   : "memory");
+      HIPTUNE_COPY("ca");
     }
+#undef HIPTUNE_COPY
   }
 
   __device__ __forceinline__ void end_group() {

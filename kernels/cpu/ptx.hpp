@@ -14,7 +14,8 @@ inline void require_aligned(const void* address, size_t bytes) {
 class CopyQueue {
  public:
   template <int kBytes>
-  void copy(void* to, const void* from) {
+  void copy_if(bool wanted, void* to, const void* from) {
+    if (!wanted) return;
     require_aligned(to, kBytes);
     require_aligned(from, kBytes);
     if (issued_ - arrived_ == kMostCopies) __trap();

@@ -41,7 +41,7 @@ struct Share {
         Pack<Sums::Stored, kAcross * kAlong> piece;
 #pragma unroll
         for (int e = 0; e < kAcross * kAlong; ++e) piece[e] = packs[i + e / kAlong][v + e % kAlong];
-        store_pack(tile.slot(along + v, across + i * kStep), piece);
+        store_pack(tile.slot(along + v, across, i * kStep), piece);
       }
     }
   }
@@ -62,8 +62,8 @@ class MatrixMover : public Share<kExtent, kAlongK> {
 
   __device__ MatrixMover(const Real* matrix, int leading, int origin, int extent, int first_k = 0)
       : leading_(leading),
-        extent_left_(extent - origin - (kAlongK ? across : along)),
-        packed_(is_aligned<kVector>(matrix, leading) && (kAlongK || extent % kVector == 0)),
+        extent_left_(held(extent - origin - (kAlongK ? across : along))),
+        most_unpacked_(held(is_aligned<kVector>(matrix, leading) && (kAlongK || extent % kVector == 0) ? TILE_K - 1 : kNever)),
         next_(matrix + (kAlongK ? first_k : origin) + along +
               ((kAlongK ? origin : first_k) + static_cast<long long>(across)) * leading_) {}
 
@@ -89,9 +89,7 @@ class MatrixMover : public Share<kExtent, kAlongK> {
     if (is_packed(k_left)) {
 #pragma unroll
       for (int i = 0; i < kPacks; ++i) {
-        if (exists(i, 0))
-          queue.template copy<kVector * sizeof(Real)>(tile.slot(along, across + i * kStep),
-                                                      source(i));
+        queue.template copy_if<kVector * sizeof(Real)>(exists(i, 0), tile.slot(along, across, i * kStep), source(i));
       }
     } else {
       move_elements(k_left, 0, tile);
@@ -100,6 +98,8 @@ class MatrixMover : public Share<kExtent, kAlongK> {
   }
 
  private:
+  static constexpr int kNever = 0x7fffffff;
+
   __device__ __forceinline__ void move_elements(int k_left, long long offset, Tile& tile) const {
 #pragma unroll 1
     for (int i = 0; i < kPacks; ++i) {
@@ -114,7 +114,7 @@ class MatrixMover : public Share<kExtent, kAlongK> {
     }
   }
 
-  __device__ bool is_packed(int k_left) const { return packed_ && k_left >= TILE_K; }
+  __device__ bool is_packed(int k_left) const { return k_left > most_unpacked_; }
   __device__ bool exists(int pack, int element) const {
     return (kAlongK ? pack * kStep : element) < extent_left_;
   }
@@ -124,7 +124,7 @@ class MatrixMover : public Share<kExtent, kAlongK> {
   const long long leading_;
   // From this thread's first element on.
   const int extent_left_;
-  const bool packed_;
+  const int most_unpacked_;
   const Real* next_;
 };
 

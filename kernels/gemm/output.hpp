@@ -58,6 +58,16 @@ class Output {
     }
   }
 
+  // One wave calls `use` with an address in each cache line that write() will read.
+  template <class Use>
+  __device__ __forceinline__ void for_lines_read(Use use) const {
+    constexpr int kLine = 128 / sizeof(Element);
+    if (!update_.reads()) return;
+    for (int j = lane(); j < TILE_N && j < columns_left_; j += HIPTUNE_WAVE_SIZE) {
+      for (int i = 0; i < TILE_M && i < rows_left_; i += kLine) use(corner_ + j * leading_ + i);
+    }
+  }
+
  private:
   template <class Places, int kRows>
   __device__ __forceinline__ void write_runs(const Sum (&sums)[kRows], const Places& places,

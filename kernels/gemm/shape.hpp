@@ -10,6 +10,7 @@
 #include "../common/real.hpp"
 
 // 0: plain arithmetic. 1: NVIDIA's mma. 2: AMD's MFMA. 3, 4: AMD's WMMA on gfx11, gfx12.
+// 5: NVIDIA's wgmma, which has its own main loop in streamed.hpp.
 #ifndef MATRIX_CORE
 #define MATRIX_CORE 0
 #endif
@@ -47,6 +48,20 @@ __device__ __forceinline__ int2 tile_origin(unsigned block, int m, int n) {
   const unsigned height = tiles_m - first < GROUP ? tiles_m - first : GROUP;
   const unsigned place = block % band_tiles;
   return make_int2((first + place % height) * TILE_M, place / height * TILE_N);
+}
+
+struct Span {
+  int first, steps;
+};
+
+// One of kParts parts of k. Each starts with a slice, so the last ones may be empty.
+template <int kParts>
+__device__ __forceinline__ Span span_of(int part, int k) {
+  if (kParts == 1) return {0, k};
+  const long long share = ((k - 1) / (TILE_K * kParts) + 1) * TILE_K;
+  if (part * share >= k) return {0, 0};
+  const int first = part * share;
+  return {first, min(static_cast<int>(share), k - first)};
 }
 
 }  // namespace tiled

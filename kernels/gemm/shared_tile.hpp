@@ -25,9 +25,15 @@ class alignas(16) SharedTile {
     return &lines_[line][SWIZZLE ? along ^ line / kLinesPerTurn % kPhases * kChunk : along];
   }
 
-  // By the place in the source matrix.
-  __device__ __forceinline__ Stored* slot(int along, int across) {
-    return const_cast<Stored*>(kSourceAlongK ? at(across, along) : at(along, across));
+  // By the place in the source matrix. `further` adds to `across`, and is a constant that should
+  // cost no arithmetic.
+  __device__ __forceinline__ Stored* slot(int along, int across, int further = 0) {
+    if (SWIZZLE && (kTransposes || further % (kLinesPerTurn * kPhases) != 0)) {
+      across += further;
+      further = 0;
+    }
+    return const_cast<Stored*>(kSourceAlongK ? at(across, along) : at(along, across)) +
+           further * (kTransposes ? 1 : kLength + kPadding);
   }
 
  private:

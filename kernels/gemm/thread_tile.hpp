@@ -16,9 +16,21 @@ class Sums {
 
   static __device__ constexpr bool stores_along_k(bool /*source_along_k*/) { return false; }
 
+#ifndef ZIG
+#define ZIG 1
+#define ORDER 0
+#define HOLD 0
+#endif
+#if ZIG
+  // Each four lanes form a square. NVIDIA serves a wide load twice as fast where pairs share it.
+  __device__ Sums()
+      : row_(wave_origin().x + (lane() / 4 % (LANES_M / 2) * 2 + lane() % 2) * kRun),
+        column_(wave_origin().y + (lane() / (2 * LANES_M) * 2 + lane() / 2 % 2) * kRun) {if (HOLD & 1) {row_ = pinned(row_); column_ = pinned(column_);}}
+#else
   __device__ Sums()
       : row_(wave_origin().x + lane() % LANES_M * kRun),
-        column_(wave_origin().y + lane() / LANES_M * kRun) {}
+        column_(wave_origin().y + lane() / LANES_M * kRun) {if (HOLD & 1) {row_ = pinned(row_); column_ = pinned(column_);}}
+#endif
 
   template <class Left, class Right>
   __device__ __forceinline__ void add_slice(const Left& a, const Right& b) {
@@ -44,11 +56,12 @@ class Sums {
 #pragma unroll
     for (int j = 0; j < THREAD_N / kRun; ++j) b[j] = load_pack<kRun>(b_line + column(j * kRun));
 #pragma unroll
-    for (int j = 0; j < THREAD_N; ++j) {
-#pragma unroll
-      for (int i = 0; i < THREAD_M; ++i) {
-        sums_[j][i] = multiply_add(a[i / kRun][i % kRun], b[j / kRun][j % kRun], sums_[j][i]);
-      }
+    for (int x = 0; x < THREAD_N * THREAD_M; ++x) {
+      constexpr int kInner = ORDER < 2 ? THREAD_M : THREAD_N;
+      const int outer = x / kInner;
+      const int inner = ORDER % 2 && outer % 2 ? kInner - 1 - x % kInner : x % kInner;
+      const int i = ORDER < 2 ? inner : outer, j = ORDER < 2 ? outer : inner;
+      sums_[j][i] = multiply_add(a[i / kRun][i % kRun], b[j / kRun][j % kRun], sums_[j][i]);
     }
   }
 

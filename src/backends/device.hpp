@@ -87,6 +87,11 @@ class Device {
   /// The vendor's BLAS for one type. Throws DeviceError where there is none.
   virtual std::unique_ptr<Module> load_blas(Type type) = 0;
 
+  /// The bytes of a kernel's argument. Throws DeviceError where there is no such engine.
+  virtual std::string encode(const TensorMap& /*map*/, Address /*data*/, Type /*type*/) {
+    throw DeviceError("a tensor map needs an NVIDIA GPU from sm_90 on");
+  }
+
   virtual void set(Address to, unsigned char byte, std::size_t bytes) = 0;
   virtual void copy(Address to, Address from, std::size_t bytes) = 0;
   /// Waits for the queue.

@@ -30,6 +30,12 @@ Fingerprint fingerprint_of(const Instance& instance, const RunInfo& run) {
     arguments += fmt::format("{} {} {} {}\n", argument.name,
                              name_of(argument.type.value_or(run.precision.type)),
                              argument.role ? name_of(*argument.role) : "", argument.amount.text());
+    if (const auto& map = argument.map) {
+      arguments += map->buffer + ' ' + map->swizzle_bytes.text();
+      for (const auto* list : {&map->shape, &map->strides, &map->box}) {
+        for (const Expression& item : *list) arguments += '\n' + item.text();
+      }
+    }
   }
   std::vector<std::string> sizes;
   std::string tolerances;

@@ -53,8 +53,11 @@ std::vector<Call> Testbed::bind(const LoadedProgram& program, const Workload& wo
       const auto buffer = std::find_if(buffers.begin(), buffers.end(), [&](auto* candidate) {
         return candidate->spec().name == argument.buffer;
       });
-      call.arguments.push_back(buffer == buffers.end() ? argument.bytes
-                                                       : bytes_of_object((*buffer)->data()));
+      call.arguments.push_back(
+          buffer == buffers.end() ? argument.bytes
+          : argument.map
+              ? toolkit_->device().encode(*argument.map, (*buffer)->data(), (*buffer)->spec().type)
+              : bytes_of_object((*buffer)->data()));
     }
   }
   return calls;

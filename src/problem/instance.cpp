@@ -6,6 +6,7 @@
 #include <cmath>
 #include <set>
 
+#include "problem/tensor_map.hpp"
 #include "problem/tolerance.hpp"
 
 namespace hiptune {
@@ -42,7 +43,9 @@ Scope extended(Scope scope, const Assignment& more) {
 Problem with_scalars(Problem problem, const Choices& choices) {
   const Type real = choose_precision(problem, choices.precision).type;
   for (const auto& [name, value] : choices.scalars) {
-    const auto scalar_name = [](const Argument& a) { return a.role ? std::string() : a.name; };
+    const auto scalar_name = [](const Argument& a) {
+      return a.is_scalar() ? a.name : std::string();
+    };
     Argument& argument = find_named(problem.arguments, name, "scalar", "--arg", scalar_name);
     // As in CLBlast, one number is both parts of a complex one.
     const bool doubled = is_complex(argument.type.value_or(real)) && value.is_number();
@@ -186,7 +189,7 @@ Assignment Instance::scalars() const {
   Assignment scalars;
   for (const Argument& argument : problem_.arguments) {
     const std::vector<std::string>& names = argument.amount.names();
-    if (!argument.role && std::all_of(names.begin(), names.end(), [&](const auto& name) {
+    if (argument.is_scalar() && std::all_of(names.begin(), names.end(), [&](const auto& name) {
           return scope.contains(name) && name != "repetition";
         })) {
       scalars.emplace_back(argument.name, argument.amount.evaluate(scope));
@@ -228,9 +231,14 @@ BufferSpec Instance::buffer(const Argument& argument, const Scope& scope) const 
 }
 
 ArgumentSpec Instance::argument(const std::string& name, const Scope& scope) const {
-  const Argument& argument = find_named(problem_.arguments, name, "argument", problem_.name,
-                                        [](const Argument& a) { return a.name; });
+  const auto named = [&](const std::string& wanted) -> const Argument& {
+    return *std::ranges::find(problem_.arguments, wanted, &Argument::name);
+  };
+  const Argument& argument = named(name);
   if (argument.role) return {name, {}};
+  if (const auto& rule = argument.map) {
+    return {rule->buffer, {}, tensor_map_of(*rule, buffer(named(rule->buffer), scope), scope)};
+  }
   const Value value = argument.amount.evaluate(scope);
   try {
     return {{}, encode_scalar(type_of(argument), value)};
@@ -255,7 +263,7 @@ Workload Instance::workload(const std::vector<Launch>& launches, const Scope& sc
                                                     {}});
       for (const std::string& name : launch.arguments) {
         spec.arguments.push_back(argument(name, now));
-        used.insert(name);
+        used.insert(spec.arguments.back().buffer);
       }
     }
   }

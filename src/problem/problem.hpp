@@ -32,6 +32,16 @@ struct FillRule {
   Expression step;
 };
 
+/// A buffer as NVIDIA's tensor copy engine sees it. All counts are of elements, innermost first.
+struct TensorMapRule {
+  std::string buffer;
+  std::vector<Expression> shape;
+  /// Of all dimensions but the first. None means no gaps.
+  std::vector<Expression> strides;
+  std::vector<Expression> box;
+  Expression swizzle_bytes;
+};
+
 struct Argument {
   std::string name;
   /// Empty for `real`, the chosen precision's type.
@@ -42,6 +52,10 @@ struct Argument {
   std::optional<Role> role;
   ToleranceRule tolerance;
   std::vector<FillRule> fills;
+  /// With this it is neither a scalar nor a buffer.
+  std::optional<TensorMapRule> map;
+
+  bool is_scalar() const { return !role && !map; }
 };
 
 struct Launch {

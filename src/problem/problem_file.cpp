@@ -182,11 +182,41 @@ class ProblemReader {
     return {*fixed(ends[0]), *fixed(ends[1]), fixed(place.find("step")).value_or(Expression("1"))};
   }
 
+  TensorMapRule tensor_map(const JsonPlace& place) const {
+    constexpr std::size_t kMostDimensions = 5;
+    place.allow_keys({"name", "type", "of", "shape", "strides", "box", "swizzle"});
+    TensorMapRule rule;
+    rule.buffer = place.at("of").text();
+    const auto buffer = std::ranges::find(problem_.arguments, rule.buffer, &Argument::name);
+    if (buffer == problem_.arguments.end() || !buffer->role) {
+      place.at("of").fail("give the name of a buffer that stands earlier in the list");
+    }
+    for (const JsonPlace& item : place.at("shape").items()) rule.shape.push_back(varying(item));
+    for (const JsonPlace& item : place.items("strides")) rule.strides.push_back(varying(item));
+    for (const JsonPlace& item : place.at("box").items()) rule.box.push_back(varying(item));
+    if (const auto swizzle = place.find("swizzle")) rule.swizzle_bytes = varying(*swizzle);
+    const std::size_t rank = rule.shape.size();
+    if (rank == 0 || rank > kMostDimensions || rule.box.size() != rank ||
+        (!rule.strides.empty() && rule.strides.size() != rank - 1)) {
+      place.fail("'shape' and 'box' have 1 to 5 dimensions alike, and 'strides' one fewer");
+    }
+    return rule;
+  }
+
   void read_argument(const JsonPlace& place) {
+    const std::string name = place.at("name").text();
+    if (!is_identifier(name)) place.fail("a name holds only letters, digits and '_'");
+    if (has(argument_names_, name)) place.fail("another argument has this name");
+    problem_.arguments.push_back(
+        lower_case(place.at("type").text()) == "tensor_map"
+            ? Argument{.name = name, .amount = Expression(), .map = tensor_map(place)}
+            : scalar_or_buffer(place));
+    argument_names_.push_back(name);
+  }
+
+  Argument scalar_or_buffer(const JsonPlace& place) const {
     place.allow_keys({"name", "type", "value", "count", "role", "tolerance", "fill"});
     Argument argument{place.at("name").text(), type(place.at("type")), Expression(), {}, {}};
-    if (!is_identifier(argument.name)) place.fail("a name holds only letters, digits and '_'");
-    if (has(argument_names_, argument.name)) place.fail("another argument has this name");
     if (place.find("value").has_value() == place.find("count").has_value()) {
       place.fail("give either a 'value' (a scalar) or a 'count' (a buffer)");
     }
@@ -204,8 +234,7 @@ class ProblemReader {
         argument.fills.push_back(fill(item));
       }
     }
-    argument_names_.push_back(argument.name);
-    problem_.arguments.push_back(std::move(argument));
+    return argument;
   }
 
   std::vector<Expression> dimensions(const JsonPlace& place) const {

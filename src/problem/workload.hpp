@@ -34,10 +34,18 @@ struct BufferSpec {
   std::vector<Fill> fills;
 };
 
-/// A buffer's name, or else a scalar's bytes.
+struct TensorMap {
+  std::vector<std::uint64_t> shape;
+  std::vector<std::uint64_t> stride_bytes;
+  std::vector<std::uint32_t> box;
+  std::uint32_t swizzle_bytes = 0;
+};
+
+/// A buffer's name, perhaps with the map that stands for it, or else a scalar's bytes.
 struct ArgumentSpec {
   std::string buffer;
   std::string bytes;
+  std::optional<TensorMap> map;
 };
 
 using Extent = std::array<std::int64_t, 3>;

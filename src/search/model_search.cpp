@@ -18,6 +18,10 @@ constexpr std::size_t kFewestAnswers = 5;
 constexpr std::size_t kRandomCandidates = 3000;
 constexpr std::size_t kLeaders = 3;
 constexpr std::size_t kPicksPerLocalPick = 3;
+/// By then chance has tried every value that is not rare.
+constexpr std::size_t kPicksBeforeRareValues = 64;
+constexpr std::size_t kRarePicksPerRebuild = 4;
+constexpr std::size_t kMostValuesAllTried = 8;
 constexpr double kRefitGrowth = 1.3;
 /// Bounds on the model's samples keep a pick's cost the same however long the search.
 constexpr std::size_t kBestSamples = 160;
@@ -58,6 +62,7 @@ class ModelSearch : public Strategy {
       if (!config) break;
       unseen_.remove(*config);
       open_.push_back(*config);
+      note_values(*config);
       batch.push_back(std::move(*config));
     }
     return batch;
@@ -67,6 +72,7 @@ class ModelSearch : public Strategy {
     const std::optional<double> milliseconds = trial.time_ms();
     if (unseen_.remove(config)) posterior_.reset();
     std::erase(open_, config);
+    note_values(config);
     places_[config] = told_.size();
     told_.push_back(config);
     times_.push_back(milliseconds);
@@ -113,9 +119,17 @@ class ModelSearch : public Strategy {
     }
     const Eigen::ArrayXf promise = improvements_a_second(scores);
     // A rugged space has steps that no model foresees, so some picks try the best one's neighbours.
-    const bool local = unseen_.seen() % kPicksPerLocalPick == 0;
-    std::optional<Eigen::Index> choice = most_promising(promise, local);
-    if (!choice) choice = most_promising(promise, false);
+    std::optional<Eigen::Index> choice;
+    if (unseen_.seen() % kPicksPerLocalPick == 0) {
+      choice = most_promising(promise, [&](const Config& config) {
+        return differences(config, leaders_.begin()->second) == 1;
+      });
+    } else if (unseen_.seen() >= kPicksBeforeRareValues &&
+               picks_since_rebuild_ < kRarePicksPerRebuild) {
+      // A value that constraints make rare may stand for another kind of kernel.
+      choice = most_promising(promise, [&](const Config& config) { return has_new_value(config); });
+    }
+    if (!choice) choice = most_promising(promise, [](const Config&) { return true; });
     if (!choice) {
       posterior_.reset();
       return unseen_.any(random_);
@@ -144,11 +158,25 @@ class ModelSearch : public Strategy {
            belief_from(log_costs_).mean.exp();
   }
 
-  std::optional<Eigen::Index> most_promising(const Eigen::ArrayXf& promise, bool local) const {
+  void note_values(const Config& config) {
+    for (std::size_t p = 0; p < config.size(); ++p) tried_values_.emplace(p, config[p]);
+  }
+
+  bool has_new_value(const Config& config) const {
+    for (std::size_t p = 0; p < config.size(); ++p) {
+      if (space_.parameters()[p].values.size() <= kMostValuesAllTried &&
+          !tried_values_.contains({p, config[p]}))
+        return true;
+    }
+    return false;
+  }
+
+  template <class Filter>
+  std::optional<Eigen::Index> most_promising(const Eigen::ArrayXf& promise, Filter allowed) const {
     std::optional<Eigen::Index> choice;
     for (Eigen::Index i = 0; i < promise.size(); ++i) {
       if (taken_[i] || (choice && promise[i] <= promise[*choice])) continue;
-      if (!local || differences(candidates_[i], leaders_.begin()->second) == 1) choice = i;
+      if (allowed(candidates_[i])) choice = i;
     }
     return choice;
   }
@@ -258,6 +286,7 @@ class ModelSearch : public Strategy {
   std::vector<std::optional<double>> times_;
   std::vector<float> log_costs_;
   std::map<Config, std::size_t> places_;
+  std::set<std::pair<std::size_t, std::size_t>> tried_values_;
   std::multimap<double, Config> leaders_;
   double time_at_last_gain_ = HUGE_VAL;
   std::size_t count_at_last_gain_ = 0;

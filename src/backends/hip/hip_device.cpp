@@ -97,6 +97,15 @@ class HipDevice : public Device {
 
   std::unique_ptr<Module> load_blas(Type type) override { return open_blas(type, stream_.get()); }
 
+#ifdef HIPTUNE_NVIDIA
+  std::string encode(const TensorMap& map, Address data, Type type) override {
+    CUtensorMap encoded;
+    check(vendor::encode_tensor_map(&encoded, map, data, bytes_of(type)),
+          "the tensor map, whose strides and box's lines must be multiples of 16 bytes");
+    return bytes_of_object(encoded);
+  }
+#endif
+
   void set(Address to, unsigned char byte, std::size_t bytes) override {
     HIP_CHECK(hipMemsetAsync(to, byte, bytes, stream_.get()));
   }

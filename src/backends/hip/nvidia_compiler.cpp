@@ -20,7 +20,9 @@ const char* const kReportOption = "--ptxas-options=-v";
 std::string hidden_options() { return {}; }
 
 std::vector<std::string> compile_options(const std::string& architecture) {
-  std::vector<std::string> options{"--gpu-architecture=" + architecture, "--std=c++17",
+  // The code is for this one chip, so it may use what only sm_90 has, such as wgmma.
+  const std::string target = architecture == "sm_90" ? "sm_90a" : architecture;
+  std::vector<std::string> options{"--gpu-architecture=" + target, "--std=c++17",
                                    "--device-as-default-execution-space"};
   // Parses fewer built-in declarations (textures, device-side launches); the code stays the same.
   if (CUDA_VERSION >= 12040) options.emplace_back("--minimal");

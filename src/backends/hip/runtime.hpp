@@ -2,9 +2,11 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cstdint>
 
 #include "problem/target.hpp"
+#include "problem/workload.hpp"
 
 #ifdef HIPTUNE_NVIDIA
 #include "backends/hip/hip_on_cuda.hpp"
@@ -23,6 +25,24 @@ inline hipError_t allow_shared_bytes(hipFunction_t function, int bytes) {
   const hipError_t result = cuFuncGetAttribute(&allowed, kLimit, function);
   return result != hipSuccess || bytes <= allowed ? result
                                                   : cuFuncSetAttribute(function, kLimit, bytes);
+}
+
+inline hipError_t encode_tensor_map(CUtensorMap* encoded, const TensorMap& map, void* data,
+                                    std::size_t element_bytes) {
+  // The engine only moves the elements, so any type of their size will do.
+  constexpr std::array kTypes{CU_TENSOR_MAP_DATA_TYPE_UINT8, CU_TENSOR_MAP_DATA_TYPE_UINT16,
+                              CU_TENSOR_MAP_DATA_TYPE_UINT32, CU_TENSOR_MAP_DATA_TYPE_UINT64};
+  const std::size_t type = std::countr_zero(element_bytes);
+  if (type >= kTypes.size()) return CUDA_ERROR_INVALID_VALUE;
+  const std::vector<cuuint32_t> steps(map.shape.size(), 1);
+  // The call refuses a null list, even for one dimension.
+  std::vector<cuuint64_t> strides = map.stride_bytes;
+  strides.push_back(0);
+  return cuTensorMapEncodeTiled(
+      encoded, kTypes[type], map.shape.size(), data, map.shape.data(), strides.data(),
+      map.box.data(), steps.data(), CU_TENSOR_MAP_INTERLEAVE_NONE,
+      static_cast<CUtensorMapSwizzle>(std::bit_width(map.swizzle_bytes / 32)),
+      CU_TENSOR_MAP_L2_PROMOTION_L2_128B, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
 }
 
 }  // namespace hiptune::vendor

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "problem/workload.hpp"
+
+namespace hiptune {
+
+/// Throws InputError for a box or swizzle that does not exist, or a map that leaves the buffer.
+TensorMap tensor_map_of(const TensorMapRule& rule, const BufferSpec& buffer, const Scope& scope);
+
+}  // namespace hiptune
