@@ -17,22 +17,35 @@ add_custom_command(
 
 # All that needs no GPU library.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS support/*.cpp problem/*.cpp results/*.cpp search/*.cpp
-     measure/*.cpp engine/*.cpp report/*.cpp cli/*.cpp)
+     measure/*.cpp engine/*.cpp report/*.cpp cli/*.cpp api/*.cpp)
 list(FILTER sources EXCLUDE REGEX "main\\.cpp$")
-add_library(hiptune_core SHARED ${sources} embedded.cpp)
-compile_by_folder(hiptune_core)
-set_target_properties(hiptune_core PROPERTIES OUTPUT_NAME hiptune)
-target_include_directories(hiptune_core PUBLIC . ${PROJECT_SOURCE_DIR}/kernels)
-target_compile_definitions(hiptune_core PUBLIC HIPTUNE_VERSION="${PROJECT_VERSION}")
-target_compile_options(hiptune_core PRIVATE -fno-semantic-interposition)
-target_link_libraries(hiptune_core PUBLIC fmt::fmt nlohmann_json::nlohmann_json ${XXHASH_LIBRARY}
-                      ${CMAKE_DL_LIBS} PRIVATE CLI11::CLI11 Eigen3::Eigen)
+
+# What the library's own parts share. Its users need none of it.
+add_library(hiptune_internals INTERFACE)
+target_include_directories(hiptune_internals INTERFACE . ${PROJECT_SOURCE_DIR}/kernels)
+target_compile_definitions(hiptune_internals INTERFACE HIPTUNE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(hiptune_internals INTERFACE fmt::fmt nlohmann_json::nlohmann_json
+                      ${XXHASH_LIBRARY} ${CMAKE_DL_LIBS})
+
+add_library(hiptune_library SHARED ${sources} embedded.cpp)
+add_library(hiptune::hiptune ALIAS hiptune_library)
+compile_by_folder(hiptune_library)
+set_target_properties(hiptune_library PROPERTIES OUTPUT_NAME hiptune EXPORT_NAME hiptune)
+target_include_directories(hiptune_library PUBLIC
+  $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
+target_compile_features(hiptune_library PUBLIC cxx_std_20)
+target_compile_options(hiptune_library PRIVATE -fno-semantic-interposition)
+target_link_libraries(hiptune_library PRIVATE hiptune_internals CLI11::CLI11 Eigen3::Eigen)
+
+add_library(hiptune_core INTERFACE)
+target_link_libraries(hiptune_core INTERFACE hiptune_library hiptune_internals)
 
 set_source_files_properties(search/covariance.cpp search/posterior.cpp PROPERTIES COMPILE_OPTIONS -O3)
-target_compile_definitions(hiptune_core PRIVATE EIGEN_NO_DEBUG)
+target_compile_definitions(hiptune_library PRIVATE EIGEN_NO_DEBUG)
 
 add_executable(hiptune cli/main.cpp)
 target_link_libraries(hiptune PRIVATE hiptune_core)
-install(TARGETS hiptune hiptune_core LIBRARY DESTINATION lib)
+install(TARGETS hiptune)
 
 add_subdirectory(backends)
+add_subdirectory(package)

@@ -9,15 +9,19 @@ compile_by_folder(tests)
 # It holds doctest's own implementation.
 set_source_files_properties(support/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_include_directories(tests PRIVATE ${PROJECT_SOURCE_DIR})
-target_link_libraries(tests PRIVATE cpu_backend doctest::doctest)
+target_link_libraries(tests PRIVATE hiptune_cpu doctest::doctest)
 target_compile_definitions(tests PRIVATE OPENBLAS_LIBRARY="${OPENBLAS_LIBRARY}")
 
-if(TARGET hip_headers)
+if(TARGET hiptune_hip)
   add_library(hip_stand_in MODULE hip_stand_in/compiler.cpp hip_stand_in/runtime.cpp)
-  target_link_libraries(hip_stand_in PRIVATE cpu_backend hip_headers)
+  target_link_libraries(hip_stand_in PRIVATE hiptune_cpu hiptune_hip)
 endif()
 
-foreach(suite unit engine recovery kernels amd)
+# Only so that it is compiled and linted. fuzz/run builds it with libFuzzer.
+add_library(expression_fuzzer OBJECT fuzz/expression.cpp)
+target_link_libraries(expression_fuzzer PRIVATE hiptune_core)
+
+foreach(suite package kernels amd unit engine recovery)
   add_test(NAME ${suite} COMMAND tests --test-suite=${suite} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endforeach()
 add_test(NAME gpu COMMAND tests --test-suite=gpu WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})

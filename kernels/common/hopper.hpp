@@ -72,10 +72,6 @@ __device__ __forceinline__ void copy_box(void* to, const TensorMap& map, int2 co
 #undef HIPTUNE_COPY_BOX
 }
 
-__device__ __forceinline__ void prefetch(const void* line) {
-  asm volatile("prefetch.global.L2 [%0];" ::"l"(line));
-}
-
 // A 16-bit operand of wgmma in boxes of 64 x 64, as the copy engine leaves them with a swizzle of
 // 128 bytes. The strides are those from one box to the next, and over eight lines.
 __device__ __forceinline__ unsigned long long boxed_operand(const void* start) {

@@ -45,11 +45,21 @@ __device__ __forceinline__ int held(int value) {
   return value;
 }
 
+// The same for its assembler, which sees through held() where a value stems from the thread's
+// index. The whole wave must call it.
 __device__ __forceinline__ int pinned(int value) {
 #ifdef __CUDACC_RTC__
   value = __shfl_sync(~0U, value, threadIdx.x);
 #endif
   return value;
+}
+
+__device__ __forceinline__ void* pinned_shared(void* address) {
+#ifdef __CUDACC_RTC__
+  const int offset = __shfl_sync(~0U, static_cast<int>(__cvta_generic_to_shared(address)), 0);
+  address = __cvta_shared_to_generic(static_cast<unsigned>(offset));
+#endif
+  return address;
 }
 
 template <class To, class From>

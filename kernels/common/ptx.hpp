@@ -14,13 +14,20 @@ __device__ __forceinline__ unsigned shared_address(const void* pointer) {
   return static_cast<unsigned>(__cvta_generic_to_shared(pointer));
 }
 
+__device__ __forceinline__ void prefetch(const void* line) {
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(line));
+}
+
 // Copies from global to shared memory, in groups that finish in order.
 struct CopyQueue {
   // Behind a branch, each copy would get its own arithmetic for the addresses.
   template <int kBytes>
   __device__ __forceinline__ void copy_if(bool wanted, void* to, const void* from) {
-#define HIPTUNE_COPY(cache) \
-  asm volatile("{ .reg .pred p; setp.ne.b32 p, %3, 0; @p cp.async." cache ".shared.global [%0], [%1], %2; }" ::"r"(shared_address(to)), "l"(from), "n"(kBytes), "r"(static_cast<int>(wanted)) : "memory")
+#define HIPTUNE_COPY(cache)                                                  \
+  asm volatile("{ .reg .pred p; setp.ne.b32 p, %3, 0; @p cp.async." cache    \
+               ".shared.global [%0], [%1], %2; }" ::"r"(shared_address(to)), \
+               "l"(from), "n"(kBytes), "r"(static_cast<int>(wanted))         \
+               : "memory")
     if constexpr (kBytes == 16) {
       HIPTUNE_COPY("cg");
     } else {
@@ -91,6 +98,17 @@ __device__ __forceinline__ void mma_16x8x4(const Pack<double, 2>& a, double b, d
       : "+&d"(c0), "+&d"(c1), "+d"(c2), "+d"(c3)
       : "d"(a[0]), "d"(a[1]), "d"(b));
 #endif
+}
+
+// From sm_90 on.
+__device__ __forceinline__ void mma_16x8x16(const Pack<double, 8>& a, const Pack<double, 4>& b,
+                                            double& c0, double& c1, double& c2, double& c3) {
+  asm volatile(
+      "mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, "
+      "{%4, %5, %6, %7, %8, %9, %10, %11}, {%12, %13, %14, %15}, {%0, %1, %2, %3};"
+      : "+d"(c0), "+d"(c1), "+d"(c2), "+d"(c3)
+      : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(a[4]), "d"(a[5]), "d"(a[6]), "d"(a[7]),
+        "d"(b[0]), "d"(b[1]), "d"(b[2]), "d"(b[3]));
 }
 
 }  // namespace ptx

@@ -16,10 +16,16 @@ struct Exchange {
   unsigned long long values[kMaxWaveSize];
 };
 
+enum class Access { read, write, atomic };
+
 struct Runtime {
   Index thread, block, block_size, grid_size;
   int lane;
   void (*barrier)();
+  /// Only sanitized code calls this. `site` is the address of the code that does the access.
+  void (*access)(const void* at, unsigned long bytes, Access kind, const void* site);
+  /// The worker's own, for the module.
+  void* sanitizer;
   /// Waits for the wave's other lanes. `site` tells operations in different branches apart.
   const Exchange& (*exchange)(unsigned long long value, int site);
   long long (*nanoseconds)();
@@ -31,6 +37,16 @@ struct Entry {
   void (*run)(void** arguments);
   /// The size of each parameter, then a zero.
   const unsigned* parameter_bytes;
+  int wave_size;
 };
+
+/// And one of these for each variable that the host fills.
+struct Variable {
+  const volatile void* start;
+  unsigned long bytes;
+};
+
+/// In sanitized code, shared variables lie this far apart.
+constexpr int kSharedSpacing = 2 * kMaxSharedBytes;
 
 }  // namespace hiptune_cpu

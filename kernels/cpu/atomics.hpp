@@ -1,12 +1,13 @@
 // A fiber is never interrupted, so plain reads and writes are atomic.
 #pragma once
 
-#define HIPTUNE_ATOMIC(name, updated)                        \
-  template <class T>                                         \
-  T name(T* at, typename hiptune_cpu::Same<T>::Type value) { \
-    const T old = *at;                                       \
-    *at = updated;                                           \
-    return old;                                              \
+#define HIPTUNE_ATOMIC(name, updated)                                          \
+  template <class T>                                                           \
+  HIPTUNE_UNWATCHED T name(T* at, typename hiptune_cpu::Same<T>::Type value) { \
+    HIPTUNE_REPORT(at, sizeof(T), atomic);                                     \
+    const T old = *at;                                                         \
+    *at = updated;                                                             \
+    return old;                                                                \
   }
 HIPTUNE_ATOMIC(atomicAdd, old + value)
 HIPTUNE_ATOMIC(atomicSub, old - value)
@@ -21,8 +22,9 @@ HIPTUNE_ATOMIC(atomicDec, old == 0 || old > value ? value : old - 1)
 #undef HIPTUNE_ATOMIC
 
 template <class T>
-T atomicCAS(T* at, typename hiptune_cpu::Same<T>::Type expected,
-            typename hiptune_cpu::Same<T>::Type value) {
+HIPTUNE_UNWATCHED T atomicCAS(T* at, typename hiptune_cpu::Same<T>::Type expected,
+                              typename hiptune_cpu::Same<T>::Type value) {
+  HIPTUNE_REPORT(at, sizeof(T), atomic);
   const T old = *at;
   if (old == expected) *at = value;
   return old;

@@ -15,7 +15,11 @@
 #define __align__(bytes) __attribute__((aligned(bytes)))
 // Blocks run one after another on one thread. Unlike `static`, this can follow a `static`, and it
 // puts the variables in a segment of their own, whose size is then the shared memory in use.
+#ifdef HIPTUNE_SANITIZE
+#define __shared__ thread_local __align__(hiptune_cpu::kSharedSpacing)
+#else
 #define __shared__ thread_local
+#endif
 
 using size_t = decltype(sizeof(0));
 using ptrdiff_t = long;
@@ -23,7 +27,11 @@ using ptrdiff_t = long;
 namespace hiptune_cpu {
 
 inline Runtime runtime;
+#ifdef HIPTUNE_SANITIZE
+__shared__ char dynamic_shared[kMaxSharedBytes];
+#else
 alignas(1024) inline char dynamic_shared[kMaxSharedBytes];
+#endif
 
 /// Converts to the pointer that stands for an `extern __shared__` array.
 struct DynamicShared {
@@ -62,7 +70,7 @@ struct Caller<kKernel, void (*)(Parameters...)> {
 
 template <auto kKernel>
 constexpr Entry entry_of() {
-  return {&runtime, Caller<kKernel>::run, Caller<kKernel>::kBytes};
+  return {&runtime, Caller<kKernel>::run, Caller<kKernel>::kBytes, HIPTUNE_WAVE_SIZE};
 }
 
 }  // namespace hiptune_cpu
@@ -80,10 +88,12 @@ extern "C" void* memcpy(void* to, const void* from, size_t bytes) noexcept;
 extern "C" void* memset(void* to, int byte, size_t bytes) noexcept;
 
 template <class T>
-T __ldg(const T* from) {
+__forceinline__ T __ldg(const T* from) {
   return *from;
 }
 
+// The atomics need its macros.
+#include "access_hooks.hpp"
 #include "atomics.hpp"
 #include "math.hpp"
 #include "vectors.hpp"

@@ -9,6 +9,8 @@ inline void require_aligned(const void* address, size_t bytes) {
   if (reinterpret_cast<size_t>(address) % bytes != 0) __trap();
 }
 
+inline void prefetch(const void* /*line*/) {}
+
 // A copy spoils its destination at once and arrives only when it is waited for, so that a missing
 // wait or barrier gives a wrong result.
 class CopyQueue {

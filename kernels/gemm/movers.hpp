@@ -63,7 +63,9 @@ class MatrixMover : public Share<kExtent, kAlongK> {
   __device__ MatrixMover(const Real* matrix, int leading, int origin, int extent, int first_k = 0)
       : leading_(leading),
         extent_left_(held(extent - origin - (kAlongK ? across : along))),
-        most_unpacked_(held(is_aligned<kVector>(matrix, leading) && (kAlongK || extent % kVector == 0) ? TILE_K - 1 : kNever)),
+        most_unpacked_(held(
+            is_aligned<kVector>(matrix, leading) && (kAlongK || extent % kVector == 0) ? TILE_K - 1
+                                                                                       : kNever)),
         next_(matrix + (kAlongK ? first_k : origin) + along +
               ((kAlongK ? origin : first_k) + static_cast<long long>(across)) * leading_) {}
 
@@ -89,7 +91,8 @@ class MatrixMover : public Share<kExtent, kAlongK> {
     if (is_packed(k_left)) {
 #pragma unroll
       for (int i = 0; i < kPacks; ++i) {
-        queue.template copy_if<kVector * sizeof(Real)>(exists(i, 0), tile.slot(along, across, i * kStep), source(i));
+        queue.template copy_if<kVector * sizeof(Real)>(
+            exists(i, 0), tile.slot(along, across, i * kStep), source(i));
       }
     } else {
       move_elements(k_left, 0, tile);

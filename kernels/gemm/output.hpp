@@ -3,6 +3,10 @@
 
 #include "shape.hpp"
 
+#if MATRIX_CORE == 1
+#include "../common/ptx.hpp"
+#endif
+
 namespace tiled {
 
 struct Blend {
@@ -38,8 +42,11 @@ class Output {
   template <class Places, int kColumns, int kRows>
   __device__ __forceinline__ void write(Sum (&sums)[kColumns][kRows], const Places& places) const {
     const bool whole = rows_left_ >= TILE_M && is_aligned<Places::kRun>(corner_, leading_);
-    // Unrolled, this loop would take longer to compile than all the rest. Registers cannot be
-    // indexed, so each pass writes the first column and moves the others up.
+#if MATRIX_CORE == 1
+    if (update_.reads() && whole) prefetch<kColumns, kRows>(places);
+#endif
+      // Unrolled, this loop would take longer to compile than all the rest. Registers cannot be
+      // indexed, so each pass writes the first column and moves the others up.
 #pragma unroll 1
     for (int j = 0; j < kColumns && places.column(j) < columns_left_; ++j) {
       Element* const column = corner_ + places.column(j) * leading_;
@@ -69,6 +76,20 @@ class Output {
   }
 
  private:
+#if MATRIX_CORE == 1
+  // Each pass of write() would otherwise wait for memory on its own.
+  template <int kColumns, int kRows, class Places>
+  __device__ __forceinline__ void prefetch(const Places& places) const {
+#pragma unroll
+    for (int j = 1; j < kColumns; ++j) {
+      if (places.column(j) >= columns_left_) continue;
+#pragma unroll
+      for (int i = 0; i < kRows; i += Places::kRun)
+        ptx::prefetch(corner_ + places.column(j) * leading_ + places.row(i));
+    }
+  }
+#endif
+
   template <class Places, int kRows>
   __device__ __forceinline__ void write_runs(const Sum (&sums)[kRows], const Places& places,
                                              Element* column) const {

@@ -16,21 +16,9 @@ class Sums {
 
   static __device__ constexpr bool stores_along_k(bool /*source_along_k*/) { return false; }
 
-#ifndef ZIG
-#define ZIG 1
-#define ORDER 0
-#define HOLD 0
-#endif
-#if ZIG
-  // Each four lanes form a square. NVIDIA serves a wide load twice as fast where pairs share it.
   __device__ Sums()
-      : row_(wave_origin().x + (lane() / 4 % (LANES_M / 2) * 2 + lane() % 2) * kRun),
-        column_(wave_origin().y + (lane() / (2 * LANES_M) * 2 + lane() / 2 % 2) * kRun) {if (HOLD & 1) {row_ = pinned(row_); column_ = pinned(column_);}}
-#else
-  __device__ Sums()
-      : row_(wave_origin().x + lane() % LANES_M * kRun),
-        column_(wave_origin().y + lane() / LANES_M * kRun) {if (HOLD & 1) {row_ = pinned(row_); column_ = pinned(column_);}}
-#endif
+      : row_(pinned(wave_origin().x + lane() % LANES_M * kRun)),
+        column_(pinned(wave_origin().y + lane() / LANES_M * kRun)) {}
 
   template <class Left, class Right>
   __device__ __forceinline__ void add_slice(const Left& a, const Right& b) {
@@ -55,13 +43,16 @@ class Sums {
     for (int i = 0; i < THREAD_M / kRun; ++i) a[i] = load_pack<kRun>(a_line + row(i * kRun));
 #pragma unroll
     for (int j = 0; j < THREAD_N / kRun; ++j) b[j] = load_pack<kRun>(b_line + column(j * kRun));
+      // Back and forth, so that each product shares an operand with the one before. NVIDIA's cores
+      // then read it from a latch, and meet fewer conflicts between the banks of their registers.
 #pragma unroll
     for (int x = 0; x < THREAD_N * THREAD_M; ++x) {
-      constexpr int kInner = ORDER < 2 ? THREAD_M : THREAD_N;
-      const int outer = x / kInner;
-      const int inner = ORDER % 2 && outer % 2 ? kInner - 1 - x % kInner : x % kInner;
-      const int i = ORDER < 2 ? inner : outer, j = ORDER < 2 ? outer : inner;
-      sums_[j][i] = multiply_add(a[i / kRun][i % kRun], b[j / kRun][j % kRun], sums_[j][i]);
+      const int run = x / (kRun * THREAD_M);
+      const int step = x / kRun % THREAD_M;
+      const int i = run % 2 == 0 ? step : THREAD_M - 1 - step;
+      const int j = step % 2 == 0 ? x % kRun : kRun - 1 - x % kRun;
+      Sum& sum = sums_[run * kRun + j][i];
+      sum = multiply_add(a[i / kRun][i % kRun], b[run][j], sum);
     }
   }
 

@@ -80,10 +80,7 @@ __device__ __forceinline__ Sums product(int m, int n, int first_k, int k, const 
   extern __shared__ Pack<int, 4> memory[];
   Left left(a, lda, origin.x, m, first_k);
   Right right(b, ldb, origin.y, n, first_k);
-#if HOLD & 2
-  return multiply(left, right, k, *reinterpret_cast<Buffers<Left, Right>*>(__cvta_shared_to_generic((unsigned)__shfl_sync(~0U, (int)__cvta_generic_to_shared(memory), 0))));
-#endif
-  return multiply(left, right, k, *reinterpret_cast<Buffers<Left, Right>*>(memory));
+  return multiply(left, right, k, *static_cast<Buffers<Left, Right>*>(pinned_shared(memory)));
 }
 
 }  // namespace tiled

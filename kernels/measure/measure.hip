@@ -7,7 +7,20 @@ using hiptune_measure::Findings;
 using hiptune_measure::Summary;
 
 // In the order of hiptune::Type.
-enum { kInt8, kUint8, kInt32, kUint32, kInt64, kUint64, kHalf, kBFloat16, kFloat, kDouble };
+enum {
+  kInt8,
+  kUint8,
+  kInt16,
+  kUint16,
+  kInt32,
+  kUint32,
+  kInt64,
+  kUint64,
+  kHalf,
+  kBFloat16,
+  kFloat,
+  kDouble
+};
 
 template <class Action>
 __device__ __forceinline__ void with_type(int type, void* data, Action action) {
@@ -16,6 +29,10 @@ __device__ __forceinline__ void with_type(int type, void* data, Action action) {
       return action(static_cast<signed char*>(data));
     case kUint8:
       return action(static_cast<unsigned char*>(data));
+    case kInt16:
+      return action(static_cast<short*>(data));
+    case kUint16:
+      return action(static_cast<unsigned short*>(data));
     case kInt32:
       return action(static_cast<int*>(data));
     case kUint32:

@@ -1,21 +1,23 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "problem/types.hpp"
+#include "problem/target.hpp"
+#include "problem/workload.hpp"
 #include "results/trial.hpp"
 
 namespace hiptune {
 
 struct CompileRequest {
-  std::string source;
-  /// The kernels that will be launched, as the source names them.
-  std::vector<std::string> kernels;
+  Code code;
   std::string architecture;
   int wave_size = 32;
+  /// For the cpu backend: whether the code reports its every access to memory.
+  bool sanitize = false;
 
   /// The line that a compiler puts before all else.
   std::string wave_size_macro() const {
@@ -34,6 +36,8 @@ struct Program {
   std::vector<CompiledKernel> kernels;
   /// With this there is no code: the kernels are routines of the vendor's BLAS, for this type.
   std::optional<Type> blas;
+  /// The symbol of each variable that was asked for.
+  std::map<std::string, std::string> variables;
 
   const CompiledKernel& kernel(const std::string& name) const {
     for (const CompiledKernel& kernel : kernels) {

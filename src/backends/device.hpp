@@ -23,6 +23,12 @@ class OutOfDeviceMemory : public DeviceError {
   using DeviceError::DeviceError;
 };
 
+/// The sanitizer has stopped a kernel. The device is as good as before.
+class KernelFault : public DeviceError {
+ public:
+  using DeviceError::DeviceError;
+};
+
 /// Never dereferenced on the host.
 using Address = std::byte*;
 
@@ -43,11 +49,22 @@ using Routine = std::function<void(const std::vector<std::string>&)>;
 /// A kernel's handle, or a routine.
 using Function = std::variant<void*, Routine>;
 
+/// A variable or a buffer on the device.
+struct Region {
+  std::string name;
+  Address start = nullptr;
+  std::size_t bytes = 0;
+  std::size_t element_bytes = 1;
+};
+
 class Module {
  public:
   virtual ~Module() = default;
   /// It lives as long as the module.
   virtual Function function(const std::string& symbol, std::int64_t dynamic_shared_bytes) = 0;
+  virtual Region variable(const std::string& symbol) {
+    throw DeviceError("there is no variable {}", symbol);
+  }
 };
 
 /// A launch with its function and addresses filled in.
@@ -58,6 +75,8 @@ struct Call {
   std::int64_t shared_bytes = 0;
   /// The bytes of each argument.
   std::vector<std::string> arguments;
+  /// Those that it may use, for the sanitizer.
+  std::vector<Region> buffers;
 
   std::vector<void*> argument_pointers() const {
     std::vector<void*> pointers;
@@ -94,7 +113,8 @@ class Device {
 
   virtual void set(Address to, unsigned char byte, std::size_t bytes) = 0;
   virtual void copy(Address to, Address from, std::size_t bytes) = 0;
-  /// Waits for the queue.
+  // These two wait for the queue.
+  virtual void upload(Address to, std::string_view bytes) = 0;
   virtual void download(void* to, Address from, std::size_t bytes) = 0;
 
   virtual void launch(const Call& call) = 0;
@@ -109,6 +129,6 @@ class Device {
 
 // Each measuring worker links one backend's definitions.
 std::vector<Target> list_devices();
-std::unique_ptr<Device> open_device(int index, const Target& target);
+std::unique_ptr<Device> open_device(int index);
 
 }  // namespace hiptune

@@ -31,4 +31,31 @@ inline std::vector<Elf64_Phdr> elf_segments(std::string_view elf, Elf64_Word typ
   return segments;
 }
 
+struct ElfSymbol {
+  std::string name;
+  std::size_t offset = 0;
+  std::size_t bytes = 0;
+};
+
+/// The symbols of one type, such as STT_TLS. A stripped file has none.
+inline std::vector<ElfSymbol> elf_symbols(std::string_view elf, unsigned type) {
+  const auto header = read_record<Elf64_Ehdr>(elf, 0);
+  const auto section = [&](std::size_t i) {
+    return read_record<Elf64_Shdr>(elf, header.e_shoff + i * header.e_shentsize);
+  };
+  std::vector<ElfSymbol> symbols;
+  for (std::size_t i = 0; i < header.e_shnum; ++i) {
+    const Elf64_Shdr table = section(i);
+    for (std::size_t at = 0; table.sh_type == SHT_SYMTAB && at < table.sh_size;
+         at += sizeof(Elf64_Sym)) {
+      const auto symbol = read_record<Elf64_Sym>(elf, table.sh_offset + at);
+      if (ELF64_ST_TYPE(symbol.st_info) != type) continue;
+      const std::string_view name = elf.substr(section(table.sh_link).sh_offset + symbol.st_name);
+      symbols.push_back(
+          {std::string(name.substr(0, name.find('\0'))), symbol.st_value, symbol.st_size});
+    }
+  }
+  return symbols;
+}
+
 }  // namespace hiptune

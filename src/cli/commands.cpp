@@ -1,18 +1,22 @@
 #include "cli/commands.hpp"
 
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <algorithm>
 
 #include "cli/conclusion.hpp"
+#include "cli/init.hpp"
 #include "cli/tune_all.hpp"
 #include "engine/devices.hpp"
 #include "engine/interrupt.hpp"
-#include "engine/run.hpp"
+#include "engine/sanitize.hpp"
+#include "engine/tune.hpp"
 #include "problem/problem_file.hpp"
 #include "report/figures.hpp"
 #include "results/recording.hpp"
 #include "results/results_file.hpp"
+#include "results/t4.hpp"
 #include "search/replay.hpp"
 
 namespace hiptune {
@@ -39,7 +43,7 @@ Target target_of(const Request& request) {
 }
 
 int count_space(const Request& request, Console& console) {
-  const Problem problem = load_problem(request.input);
+  const ProblemRules problem = load_problem(request.input, Reading::space);
   const Instance instance(problem, request.options.choices, target_of(request));
   const Space& space = instance.space();
   for (const Parameter& parameter : space.parameters()) {
@@ -58,28 +62,31 @@ int count_space(const Request& request, Console& console) {
 }
 
 ExitCode run_check(const Request& request, Console& console, Trace& trace) {
-  const Problem problem = load_problem(request.input);
+  const ProblemRules problem = load_problem(request.input);
   Table table(console);
-  return conclude(check(problem, target_of(request), request.options, table, trace), table,
-                  console);
+  return conclude(request.options.sanitize
+                      ? sanitize(problem, request.options, table, trace)
+                      : check(problem, target_of(request), request.options, table, trace),
+                  table, console);
 }
 
 /// The problem, and then what else its program tunes, each into a file of its own.
 ExitCode tune_in_turn(const Request& request, Console& console, Trace& trace) {
-  const auto tune_one = [&](const std::string& name, const RunOptions& options) {
-    Table table(console);
-    return conclude(tune(load_problem(name), options, table, trace), table, console);
-  };
-  ExitCode worst = tune_one(request.input, request.options);
-  for (const std::string& name : request.further_tuners) {
-    if (worst == kInterrupted) break;
+  const std::vector<ProblemRules> problems =
+      request.problems.empty() ? std::vector{load_problem(request.input)} : request.problems;
+  ExitCode worst = kDone;
+  for (const ProblemRules& problem : problems) {
     RunOptions options = request.options;
-    if (auto& output = options.output) {
-      output->replace_filename(
-          fmt::format("{}_{}{}", output->stem().string(), name, output->extension().string()));
+    if (&problem != problems.data()) {
+      console.line("");
+      if (auto& output = options.output) {
+        output->replace_filename(fmt::format("{}_{}{}", output->stem().string(), problem.name,
+                                             output->extension().string()));
+      }
     }
-    console.line("");
-    worst = std::max(worst, tune_one(name, options));
+    Table table(console);
+    worst = std::max(worst, conclude(tune(problem, options, table, trace), table, console));
+    if (worst == kInterrupted) break;
   }
   return worst;
 }
@@ -105,6 +112,18 @@ int run_replay(const Request& request, Console& console) {
   return conclude(results, table, console);
 }
 
+int run_report(const Request& request) {
+  const Results results = read_results(request.input);
+  const std::string text = t4_text(results.trials, results.date);
+  if (const std::optional<Path>& output = request.options.output) {
+    require_writable(*output);
+    replace_file(*output, text);
+  } else {
+    write_all(STDOUT_FILENO, text, "the output");
+  }
+  return kDone;
+}
+
 /// A slip of the hand must not cost the user a file that the command reads.
 void refuse_overwriting_input(const Request& request) {
   for (const Path& written : {request.options.output.value_or(""), Path(request.trace)}) {
@@ -125,11 +144,8 @@ void refuse_overwriting_input(const Request& request) {
   }
 }
 
-int execute(Request request) {
+int execute(const Request& request) {
   refuse_overwriting_input(request);
-  for (const std::string& file : request.warm_starts) {
-    request.options.search.priors.push_back(read_recording(file));
-  }
   Console console;
   switch (request.command) {
     case Command::devices:
@@ -138,6 +154,11 @@ int execute(Request request) {
       return count_space(request, console);
     case Command::replay:
       return run_replay(request, console);
+    case Command::init:
+      write_draft(request, console);
+      return kDone;
+    case Command::report:
+      return run_report(request);
     default:
       return run_problem(request, console);
   }
@@ -150,12 +171,10 @@ int complain(const std::exception& error, ExitCode code) {
 
 }  // namespace
 
-int run_program(int argc, char** argv, const char* tuner) {
+int run_program(int argc, char** argv, const std::function<std::vector<ProblemRules>()>& problems) {
   try {
-    std::optional<Request> request =
-        parse_command_line({argv + 1, argv + argc},
-                           tuner == nullptr ? std::nullopt : std::optional<std::string>(tuner));
-    return request ? execute(std::move(*request)) : kDone;
+    const std::optional<Request> request = parse_command_line({argv + 1, argv + argc}, problems());
+    return request ? execute(*request) : kDone;
   } catch (const Interrupted&) {
     return kInterrupted;
   } catch (const InputError& error) {
@@ -163,6 +182,16 @@ int run_program(int argc, char** argv, const char* tuner) {
   } catch (const std::exception& error) {
     return complain(error, kFailed);
   }
+}
+
+int run_program(int argc, char** argv, const char* tuners) {
+  return run_program(argc, argv, [&] {
+    std::vector<ProblemRules> problems;
+    if (tuners == nullptr) return problems;
+    for (const std::string_view name : split(tuners, ','))
+      problems.push_back(load_problem(std::string(name)));
+    return problems;
+  });
 }
 
 }  // namespace hiptune

@@ -82,6 +82,20 @@ class Flags {
         ->excludes("--backend", "--device", "--wave-size");
   }
 
+  void sanitizer() {
+    group_ = "Sanitizer";
+    app_.add_flag("--sanitize", run_.sanitize, "Runs them on the cpu backend, and looks for faults")
+        ->group(group_)
+        ->excludes("--arch");
+    duration("--timeout", "For one launch; default: adapts to the times seen",
+             run_.launch_timeout_s);
+  }
+
+  void output(const std::string& help) {
+    add("--output", "FILE", help,
+        [&request = request_](Text text, Text) { request.options.output = text; });
+  }
+
   void search() {
     group_ = "Search";
     choice("--strategy", "Default: exhaustive where the budget covers the space, else model",
@@ -94,8 +108,7 @@ class Flags {
         })
         ->excludes("--budget");
     whole("--seed", "Of the search's random choices; default 0", run_.search.seed, 0, INT64_MAX);
-    add("--output", "FILE", "The results file; for `tune all`, their folder",
-        [&request = request_](Text text, Text) { request.options.output = text; });
+    output("The results file; for `tune all`, their folder");
   }
 
   void warm_start() {
@@ -149,9 +162,27 @@ class Flags {
            method.cache);
   }
 
+  /// These come last, since a user's size may have the name of another flag.
+  void short_cuts() {
+    group_ = "Problem";
+    for (const auto& [key, full, read] : short_cuts_) {
+      if (app_.get_option_no_throw("--" + key) != nullptr ||
+          app_.get_option_no_throw("-" + key) != nullptr)
+        continue;
+      add(key.size() == 1 ? fmt::format("-{0},--{0}", key) : "--" + key, "V",
+          fmt::format("Short for {} {}=V", full, key), read);
+    }
+  }
+
  private:
   using Text = const std::string&;
   using Reader = std::function<void(Text text, Text flag)>;
+
+  struct ShortCut {
+    std::string key;
+    std::string full;
+    Reader read;
+  };
 
   CLI::Option* add(Text names, Text type, Text help, const Reader& read) {
     const std::string flag = names.substr(0, names.find(','));
@@ -199,24 +230,35 @@ class Flags {
       assign(key, value, flag);
     })->take_all();
     for (Text key : short_cuts) {
-      add(key.size() == 1 ? fmt::format("-{0},--{0}", key) : "--" + key, "V",
-          fmt::format("Short for {} {}=V", name, key),
-          [=](Text text, Text flag) { assign(key, text, flag); });
+      short_cuts_.push_back({key, name, [=](Text text, Text flag) { assign(key, text, flag); }});
     }
   }
 
   CLI::App& app_;
   Request& request_;
   RunOptions& run_;
-  std::string group_;
+  std::string group_ = "Options";
+  std::vector<ShortCut> short_cuts_;
 };
 
-void declare(CLI::App& app, Command command, Request& request, const Problem* known) {
+void declare(CLI::App& app, Command command, Request& request, const ProblemRules* known) {
   app.callback([&request, command] { request.command = command; });
   if (command == Command::devices) return;
   Flags flags(app, request);
+  if (command == Command::init) {
+    app.add_option("SOURCE", request.input, "A HIP or CUDA file")->required();
+    app.add_option("--kernel", request.kernel, "Default: the first in the file")->type_name("NAME");
+    return flags.output("Default: the source's name, with .json");
+  }
+  if (command == Command::report) {
+    app.add_option("FILE", request.input, "A results file")->required();
+    app.add_option("--format")->check(CLI::IsMember({"t4"}, CLI::ignore_case))->required();
+    return flags.output("Default: standard output");
+  }
   if (command == Command::replay) {
-    app.add_option("FILE", request.input, "A results file, or a CSV of times")->required();
+    app.add_option("FILE", request.input,
+                   "A results file, T4, a cache of Kernel Tuner, or a CSV of times")
+        ->required();
     flags.search();
     flags.warm_start();
     return flags.in_flight();
@@ -225,7 +267,8 @@ void declare(CLI::App& app, Command command, Request& request, const Problem* kn
   std::vector<std::string> scalars{"alpha", "beta"};
   if (known == nullptr) {
     app.add_option("PROBLEM", request.input,
-                   fmt::format("A problem file, or one of: {}", fmt::join(built_in_tuners(), ", ")))
+                   fmt::format("A problem file, a T1 file, or one of: {}",
+                               fmt::join(built_in_tuners(), ", ")))
         ->required();
   } else {
     sizes.clear();
@@ -238,11 +281,13 @@ void declare(CLI::App& app, Command command, Request& request, const Problem* kn
   flags.problem(sizes, scalars);
   flags.device();
   if (command != Command::tune) flags.architecture();
-  if (command == Command::space) return;
+  if (command == Command::space) return flags.short_cuts();
   flags.search();
   if (command == Command::tune) flags.warm_start();
   flags.compiling();
   if (command == Command::tune) flags.measuring();
+  if (command == Command::check) flags.sanitizer();
+  flags.short_cuts();
 }
 
 /// CLBlast's users write long flags with one dash.
@@ -263,30 +308,31 @@ void allow_one_dash(std::vector<std::string>& arguments, const CLI::App& app) {
 }  // namespace
 
 std::optional<Request> parse_command_line(std::vector<std::string> arguments,
-                                          const std::optional<std::string>& tuner) {
-  Request request;
+                                          std::vector<ProblemRules> problems) {
+  Request request{.problems = std::move(problems)};
+  const bool tuner = !request.problems.empty();
   request.options.compile = {.threads = usable_cores(), .cache_folder = default_cache_folder()};
   CLI::App app("Finds the fastest correct configuration of a HIP kernel.", "hiptune");
   app.set_version_flag("--version", "hiptune " HIPTUNE_VERSION);
   app.get_formatter()->column_width(36);
   if (tuner) {
-    const std::vector<std::string_view> names = split(*tuner, ',');
-    request.input = names[0];
-    request.further_tuners.assign(names.begin() + 1, names.end());
-    const Problem problem = load_problem(request.input);
-    std::string description = "Tunes " + problem.description;
-    for (const std::string& name : request.further_tuners)
-      description += ", and then " + load_problem(name).description;
-    app.name("hiptune_" + request.input)->description(description + ".");
-    declare(app, Command::tune, request, &problem);
+    std::vector<std::string> jobs;
+    for (const ProblemRules& problem : request.problems)
+      jobs.push_back(problem.description.empty() ? problem.name : problem.description);
+    app.name("hiptune_" + request.problems[0].name)
+        ->description(fmt::format("Tunes {}.", fmt::join(jobs, ", and then ")));
+    declare(app, Command::tune, request, request.problems.data());
   } else {
     app.require_subcommand(0, 1);
     for (const auto& [command, name, help] :
          {std::tuple{Command::devices, "devices", "Lists the devices, and why a backend has none"},
+          {Command::init, "init", "Writes a first problem file for a kernel"},
           {Command::tune, "tune", "Tunes a problem, or with `all` every built-in tuner"},
-          {Command::check, "check", "Only compiles a problem's configurations; needs no GPU"},
+          {Command::check, "check",
+           "Compiles or sanitizes a problem's configurations; needs no GPU"},
           {Command::space, "space", "Counts a problem's valid configurations"},
-          {Command::replay, "replay", "Runs a search over recorded times; needs no GPU"}}) {
+          {Command::replay, "replay", "Runs a search over recorded times; needs no GPU"},
+          {Command::report, "report", "Turns a results file into T4"}}) {
       declare(*app.add_subcommand(name, help), command, request, nullptr);
     }
   }
@@ -308,6 +354,11 @@ std::optional<Request> parse_command_line(std::vector<std::string> arguments,
       (request.command != Command::tune || request.input != kAllTuners)) {
     throw InputError("--precision: only `hiptune tune all` takes several");
   }
+  if (request.options.sanitize &&
+      request.options.device.backend.value_or(Backend::cpu) != Backend::cpu)
+    throw InputError("--sanitize: it runs on the cpu backend alone");
+  for (const std::string& file : request.warm_starts)
+    request.options.search.priors.push_back(read_recording(file));
   return request;
 }
 

@@ -2,7 +2,7 @@
 
 #include "engine/checklist.hpp"
 #include "engine/interrupt.hpp"
-#include "engine/run.hpp"
+#include "engine/tune.hpp"
 #include "problem/problem_file.hpp"
 #include "report/overview.hpp"
 #include "results/results_file.hpp"
@@ -11,7 +11,7 @@ namespace hiptune {
 namespace {
 
 struct Job {
-  Problem problem;
+  ProblemRules problem;
   RunOptions options;
 };
 
@@ -22,7 +22,7 @@ void keep_known(Assignment& chosen, const Items& items, Name name) {
 }
 
 /// Each tuner gets those of the sizes, scalars and parameter values that it has.
-Choices choices_for(const Problem& problem, Choices choices) {
+Choices choices_for(const ProblemRules& problem, Choices choices) {
   keep_known(choices.sizes, problem.sizes, &Assignment::value_type::first);
   keep_known(choices.scalars, problem.arguments, &Argument::name);
   keep_known(choices.parameter_values, problem.parameters, &ParameterRule::name);
@@ -44,14 +44,14 @@ void require_all_used(const Choices& given, const std::vector<Job>& jobs) {
 std::vector<Job> jobs_of(const Request& request, const Path& folder) {
   if (!request.warm_starts.empty())
     throw InputError("--warm-start is for one problem, not for all");
-  std::vector<Problem> problems;
+  std::vector<ProblemRules> problems;
   for (const std::string& name : built_in_tuners()) problems.push_back(load_problem(name));
   std::stable_partition(problems.begin(), problems.end(),
-                        [](const Problem& problem) { return problem.inherits.empty(); });
+                        [](const ProblemRules& problem) { return problem.inherits.empty(); });
   std::vector<Job> jobs;
   for (const Precision& precision :
        request.precisions.empty() ? std::vector{find_precision("32", {})} : request.precisions) {
-    for (const Problem& problem : problems) {
+    for (const ProblemRules& problem : problems) {
       if (std::ranges::count(problem.precisions, precision) == 0) continue;
       RunOptions& options = jobs.emplace_back(Job{problem, request.options}).options;
       options.choices = choices_for(problem, options.choices);

@@ -21,13 +21,16 @@ void Channel::send(const Message& message) {
 }
 
 void Channel::flush() {
-  while (!outbox_.empty()) {
-    const ssize_t count = ::send(socket_.get(), outbox_.data(), outbox_.size(), MSG_NOSIGNAL);
+  while (sent_ < outbox_.size()) {
+    const ssize_t count =
+        ::send(socket_.get(), &outbox_[sent_], outbox_.size() - sent_, MSG_NOSIGNAL);
     if (count < 0 && errno == EINTR) continue;
     if (count < 0 && errno == EAGAIN) return;
     // Where the other side is gone, receive() finds that out after its last words.
-    outbox_.erase(0, count < 0 ? outbox_.size() : count);
+    sent_ = count < 0 ? outbox_.size() : sent_ + count;
   }
+  std::string().swap(outbox_);
+  sent_ = 0;
 }
 
 std::optional<Message> Channel::receive() {

@@ -26,6 +26,7 @@ class Channel {
   Descriptor socket_;
   std::string inbox_;
   std::string outbox_;
+  std::size_t sent_ = 0;
   bool closed_ = false;
 };
 

@@ -24,12 +24,13 @@ std::string text_of(const std::vector<Launch>& launches) {
 }  // namespace
 
 Fingerprint fingerprint_of(const Instance& instance, const RunInfo& run) {
-  const Problem& problem = instance.problem();
+  const ProblemRules& problem = instance.problem();
   std::string arguments;
   for (const Argument& argument : problem.arguments) {
     arguments += fmt::format("{} {} {} {}\n", argument.name,
                              name_of(argument.type.value_or(run.precision.type)),
                              argument.role ? name_of(*argument.role) : "", argument.amount.text());
+    arguments += argument.symbol;
     if (const auto& map = argument.map) {
       arguments += map->buffer + ' ' + map->swizzle_bytes.text();
       for (const auto* list : {&map->shape, &map->strides, &map->box}) {
@@ -39,21 +40,27 @@ Fingerprint fingerprint_of(const Instance& instance, const RunInfo& run) {
   }
   std::vector<std::string> sizes;
   std::string tolerances;
+  std::string expected;
   for (const TestCase& test : instance.test_cases()) {
     sizes.push_back(test.label);
     for (const BufferSpec& buffer : test.buffers) {
       tolerances += json_text(
           {buffer.tolerance.relative, buffer.tolerance.absolute, buffer.tolerance.mean_square});
+      arguments += buffer.content.hash();
+      expected += buffer.expected.hash();
       for (const Fill& fill : buffer.fills)
         arguments += json_text({fill.low, fill.high, fill.step});
     }
   }
+  if (problem.reference)
+    expected = instance.reference_code().source + text_of(problem.reference->launches);
+  std::string launches = text_of(problem.launches);
+  for (const OptionRule& option : problem.compiler_options)
+    launches += json_text({option.text, option.when ? option.when->text() : ""});
   const Target& target = run.target;
   return {{"the source", run.source_hash},
-          {"the reference", problem.reference ? content_hash(instance.reference_source() +
-                                                             text_of(problem.reference->launches))
-                                              : "none"},
-          {"the launches", content_hash(text_of(problem.launches))},
+          {"the reference", expected.empty() ? "none" : content_hash(expected)},
+          {"the launches", content_hash(launches)},
           {"the compiler", run.compiler},
           {"the device",
            fmt::format("{}, {}, waves of {}", target.name, target.architecture, target.wave_size)},

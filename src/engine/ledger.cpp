@@ -1,5 +1,7 @@
 #include "engine/ledger.hpp"
 
+#include <cmath>
+
 namespace hiptune {
 
 void apply(const Measurement& measurement, Trial& trial) {
@@ -12,6 +14,7 @@ void apply(const Measurement& measurement, Trial& trial) {
 Ledger::Ledger(Results& results, Journal* journal, Observer& observer)
     : results_(results), journal_(journal), observer_(observer) {
   for (std::size_t i = 0; i < results_.trials.size(); ++i) index(i);
+  if (!results_.trials.empty()) earlier_s_ = results_.trials.back().at_s.value_or(0);
 }
 
 void Ledger::index(std::size_t trial) {
@@ -35,6 +38,7 @@ void Ledger::launching(const Trial& trial) {
 }
 
 void Ledger::add(Trial trial) {
+  trial.at_s = std::round(1e3 * (earlier_s_ + seconds_since(start_))) / 1e3;
   results_.trials.push_back(std::move(trial));
   index(results_.trials.size() - 1);
   if (journal_ != nullptr) journal_->add(results_.trials.back());

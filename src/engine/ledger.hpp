@@ -36,6 +36,9 @@ class Ledger {
   Observer& observer_;
   std::map<std::string, std::size_t> by_identity_;
   std::optional<double> best_ms_;
+  Clock::time_point start_ = Clock::now();
+  /// How long the run that is resumed had searched.
+  double earlier_s_ = 0;
 };
 
 void apply(const Measurement& measurement, Trial& trial);

@@ -54,6 +54,8 @@ Resources resources_of(const LaunchSpec& launch, const Program& program, const T
 }  // namespace
 
 std::optional<std::string> over_limits(const Candidate& candidate, const Target& target) {
+  if (const std::string& refusal = candidate.workloads[0]->refusal; !refusal.empty())
+    return refusal;
   if (candidate.workloads[0]->launches.empty()) return "no launch applies to it";
   for (const std::optional<Workload>& workload : candidate.workloads) {
     if (!workload) continue;

@@ -28,7 +28,12 @@ void Meter::prepare(BenchSetup setup) {
   send_setup();
 }
 
+void Meter::supply(const std::vector<Data*>& needed) {
+  for (Supply& supply : supplies_.missing(needed)) worker_->send(std::move(supply));
+}
+
 void Meter::send_setup() {
+  supply(data_in(*setup_));
   step_.reset();
   worker_->send(*setup_);
   worker_->expect_within(kDefaultSetupSeconds);
@@ -38,6 +43,7 @@ void Meter::restart() {
   ready_ = false;
   // The old one goes first, and with it its hold on the device's memory.
   worker_.reset();
+  supplies_ = Supplies();
   worker_ = std::make_unique<Worker>(spec_, workplace_, track_);
   if (setup_) send_setup();
 }
@@ -49,6 +55,7 @@ void Meter::submit(Measure request) {
 }
 
 void Meter::send_request() {
+  supply(data_in(*request_));
   step_.reset();
   worker_->send(*request_);
   worker_->expect_within(setup_limit_s_);

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "engine/options.hpp"
+#include "engine/supplies.hpp"
 #include "engine/timeout.hpp"
 #include "engine/worker.hpp"
 
@@ -36,6 +37,7 @@ class Meter {
 
  private:
   void restart();
+  void supply(const std::vector<Data*>& needed);
   void send_setup();
   void send_request();
   void begin_step(const Step& step);
@@ -49,6 +51,7 @@ class Meter {
   Workplace& workplace_;
   int track_;
   std::unique_ptr<Worker> worker_;
+  Supplies supplies_;
   std::vector<Target> devices_;
   Timeout timeout_;
   double setup_limit_s_;

@@ -39,6 +39,8 @@ struct RunOptions {
   bool fresh = false;
   /// Whether the vendor's library joins the final round.
   bool compare = false;
+  /// Whether configurations run under the sanitizer, and are not timed.
+  bool sanitize = false;
 };
 
 }  // namespace hiptune

@@ -1,7 +1,6 @@
 #include "engine/pipeline.hpp"
 
 #include <algorithm>
-#include <set>
 
 #include "engine/limits.hpp"
 #include "measure/bench.hpp"
@@ -45,21 +44,10 @@ void prune_if_over_limits(Entry& entry, const Target& target) {
 Pipeline::Pipeline(const Instance& instance, CompilePool& pool, Meter* meter, Trace& trace)
     : instance_(instance), pool_(pool), meter_(meter), trace_(trace) {}
 
-CompileRequest Pipeline::request_for(std::string source,
-                                     const std::vector<std::optional<Workload>>& workloads) const {
-  std::set<std::string> kernels;
-  for (const std::optional<Workload>& workload : workloads) {
-    if (!workload) continue;
-    for (const LaunchSpec& launch : workload->launches) kernels.insert(launch.kernel);
-  }
-  return {std::move(source),
-          {kernels.begin(), kernels.end()},
-          instance_.target().architecture,
-          instance_.target().wave_size};
-}
-
-void Pipeline::prepare(int device, const TimingMethod& method) {
-  setup_ = {device, instance_.target(), method, {}, {}, instance_.test_cases()};
+void Pipeline::prepare(const Instance& judge, const RunOptions& options) {
+  sanitizes_ = options.sanitize;
+  setup_ = {options.device.index, instance_.target(), options.method, {}, {},
+            judge.test_cases(),   options.sanitize};
   if (meter_ != nullptr) require_room(setup_);
   // Where nothing is measured, the toolkit still shows whether the compiler knows the target.
   toolkit_ticket_ = pool_.submit(Toolkit::compile_request(setup_.target));
@@ -70,7 +58,8 @@ void Pipeline::prepare(int device, const TimingMethod& method) {
   if (const auto reason = over_limits({{}, workloads}, setup_.target)) {
     throw Error("the reference cannot be launched: {}", *reason);
   }
-  reference_ticket_ = pool_.submit(request_for(instance_.reference_source(), workloads));
+  reference_ticket_ =
+      pool_.submit({judge.reference_code(), setup_.target.architecture, judge.target().wave_size});
 }
 
 void Pipeline::advance_setup() {
@@ -122,7 +111,8 @@ void Pipeline::begin(Config config) {
     return;
   }
   const CompilePool::Ticket ticket =
-      pool_.submit(request_for(instance_.source(entry.config), entry.candidate.workloads));
+      pool_.submit({instance_.code(entry.config, entry.candidate.workloads),
+                    setup_.target.architecture, setup_.target.wave_size, sanitizes_});
   compiling_.emplace(ticket, std::move(entry));
 }
 

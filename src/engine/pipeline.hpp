@@ -25,7 +25,8 @@ class Pipeline {
   Trace& trace() const { return trace_; }
 
   /// Starts to compile what the meter needs, and hands that over once it is there.
-  void prepare(int device, const TimingMethod& method);
+  /// The data and the right results are those of `judge`, which is mostly the instance itself.
+  void prepare(const Instance& judge, const RunOptions& options);
   /// Whether the compiler has proved to work, and the reference has run.
   bool prepared() const;
   /// Once prepared(), the row of the reference.
@@ -43,8 +44,6 @@ class Pipeline {
   void advance();
 
  private:
-  CompileRequest request_for(std::string source,
-                             const std::vector<std::optional<Workload>>& workloads) const;
   void advance_setup();
   void finish(Entry entry, Compiled compiled);
 
@@ -53,6 +52,7 @@ class Pipeline {
   Meter* meter_;
   Trace& trace_;
   BenchSetup setup_;
+  bool sanitizes_ = false;
   std::optional<CompilePool::Ticket> toolkit_ticket_;
   std::optional<CompilePool::Ticket> reference_ticket_;
   std::optional<Trial> reference_;

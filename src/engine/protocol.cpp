@@ -4,6 +4,10 @@
 
 namespace hiptune {
 
+static void to_json(Json& json, const Data& data) { json = data.hash(); }
+static void from_json(const Json& json, Data& data) { data = Data::known_as(json); }
+
+HIPTUNE_JSON_MEMBERS(Supply, forget)
 HIPTUNE_JSON_MEMBERS(Span, activity, start_ns, end_ns)
 HIPTUNE_JSON_MEMBERS(Target, backend, name, architecture, wave_size, compute_units,
                      max_threads_per_block, max_shared_bytes, memory_bytes, last_level_cache_bytes,
@@ -11,22 +15,24 @@ HIPTUNE_JSON_MEMBERS(Target, backend, name, architecture, wave_size, compute_uni
 HIPTUNE_JSON_MEMBERS(Hello, devices, compiler)
 HIPTUNE_JSON_MEMBERS(Failure, cause, message)
 
-HIPTUNE_JSON_MEMBERS(CompileRequest, source, kernels, architecture, wave_size)
+HIPTUNE_JSON_MEMBERS(Code, source, kernels, variables, options)
+HIPTUNE_JSON_MEMBERS(CompileRequest, code, architecture, wave_size, sanitize)
 HIPTUNE_JSON_MEMBERS(Resources, registers, spills, shared_bytes)
 HIPTUNE_JSON_MEMBERS(CompiledKernel, name, symbol, resources)
-HIPTUNE_JSON_MEMBERS(Program, code, kernels, blas)
+HIPTUNE_JSON_MEMBERS(Program, code, kernels, blas, variables)
 HIPTUNE_JSON_MEMBERS(CompileResult, program, log, milliseconds, cached)
 
 HIPTUNE_JSON_MEMBERS(Tolerance, relative, absolute, mean_square)
 HIPTUNE_JSON_MEMBERS(Fill, low, high, step)
-HIPTUNE_JSON_MEMBERS(BufferSpec, name, type, count, role, tolerance, fills)
+HIPTUNE_JSON_MEMBERS(BufferSpec, name, type, count, role, tolerance, fills, content, expected)
 HIPTUNE_JSON_MEMBERS(TensorMap, shape, stride_bytes, box, swizzle_bytes)
 HIPTUNE_JSON_MEMBERS(ArgumentSpec, buffer, bytes, map)
 HIPTUNE_JSON_MEMBERS(LaunchSpec, kernel, grid, block, shared_bytes, arguments)
-HIPTUNE_JSON_MEMBERS(Workload, workspaces, launches)
+HIPTUNE_JSON_MEMBERS(VariableSpec, variable, buffer)
+HIPTUNE_JSON_MEMBERS(Workload, own_buffers, launches, variables)
 HIPTUNE_JSON_MEMBERS(TestCase, label, buffers, reference)
 HIPTUNE_JSON_MEMBERS(TimingMethod, timer, cache, statistic, warmup, iters, iters_inner)
-HIPTUNE_JSON_MEMBERS(BenchSetup, device, target, method, toolkit, reference, cases)
+HIPTUNE_JSON_MEMBERS(BenchSetup, device, target, method, toolkit, reference, cases, untimed)
 
 HIPTUNE_JSON_MEMBERS(Timing, time, low, high, samples)
 HIPTUNE_JSON_MEMBERS(Prepared, reference)
@@ -46,20 +52,55 @@ Body body_of(std::size_t index, const Json& json) {
   return json.get<std::variant_alternative_t<kIndex, Body>>();
 }
 
+void add_data(std::vector<BufferSpec>& buffers, std::vector<Data*>& all) {
+  for (BufferSpec& buffer : buffers) {
+    for (Data* data : {&buffer.content, &buffer.expected}) {
+      if (*data) all.push_back(data);
+    }
+  }
+}
+
 }  // namespace
 
+std::vector<Data*> data_in(BenchSetup& setup) {
+  std::vector<Data*> all;
+  for (TestCase& test : setup.cases) {
+    add_data(test.buffers, all);
+    add_data(test.reference.own_buffers, all);
+  }
+  return all;
+}
+
+std::vector<Data*> data_in(Measure& request) {
+  std::vector<Data*> all;
+  for (Candidate& candidate : request.candidates) {
+    for (std::optional<Workload>& workload : candidate.workloads) {
+      if (workload) add_data(workload->own_buffers, all);
+    }
+  }
+  return all;
+}
+
+// A supply's bytes follow the rest as they are: the parser would take them one at a time.
 std::string encode(const Message& message) {
+  const auto* supply = std::get_if<Supply>(&message.body);
+  const std::string_view tail = supply != nullptr ? supply->data.bytes() : "";
   Json json = Json::array({message.body.index(), message.spans});
   std::visit([&](const auto& body) { json.push_back(body); }, message.body);
+  json.push_back(tail.size());
   std::string bytes;
   Json::to_msgpack(json, bytes);
+  bytes += tail;
   return bytes;
 }
 
 Message decode(std::string_view bytes) {
   try {
-    const Json json = Json::from_msgpack(bytes);
-    return {body_of(json.at(0), json.at(2)), json.at(1).get<std::vector<Span>>()};
+    const Json json = Json::from_msgpack(bytes, /*strict=*/false);
+    Message message{body_of(json.at(0), json.at(2)), json.at(1).get<std::vector<Span>>()};
+    if (auto* supply = std::get_if<Supply>(&message.body))
+      supply->data = Data(std::string(bytes.substr(bytes.size() - json.at(3).get<std::size_t>())));
+    return message;
   } catch (const Json::exception& error) {
     throw Error("a damaged message: {}", error.what());
   }

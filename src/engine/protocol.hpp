@@ -46,8 +46,19 @@ struct Failure {
   std::string message;
 };
 
+/// Other messages name a buffer's content by its hash. This one brings it first, and has no answer.
+struct Supply {
+  Data data;
+  /// The hashes of what the worker need keep no longer.
+  std::vector<std::string> forget;
+};
+
+/// Every Data in a request, for the one side to supply and the other to fill in.
+std::vector<Data*> data_in(BenchSetup& setup);
+std::vector<Data*> data_in(Measure& request);
+
 using Body = std::variant<Hello, CompileRequest, CompileResult, BenchSetup, Prepared, Measure, Step,
-                          Measured, Failure>;
+                          Measured, Failure, Supply>;
 
 struct Message {
   Body body;

@@ -1,24 +1,39 @@
 #pragma once
 
-#include <optional>
-
-#include "engine/options.hpp"
-#include "results/observer.hpp"
+#include "engine/ledger.hpp"
+#include "engine/pipeline.hpp"
 
 namespace hiptune {
 
-/// Searches, verifies and times, and writes the results file. An interrupted run returns what it
-/// has. One that cannot go on saves what it has, and throws.
-Results tune(const Problem& problem, const RunOptions& options, Observer& observer, Trace& trace);
+/// One search, from its plan to its file.
+class Run {
+ public:
+  /// Without a meter, configurations are only compiled.
+  Run(const Instance& instance, const RunOptions& options, Meter* meter, Workplace& workplace,
+      Clock::time_point start);
 
-/// Only compiles. Writes a file only where the options name one.
-Results check(const Problem& problem, const Target& target, const RunOptions& options,
-              Observer& observer, Trace& trace);
+  void resume_from(Journal& journal, Observer& observer);
+  /// Takes the data and the right results from another instance of the problem.
+  void judge_by(const Instance& judge) { judge_ = &judge; }
+  Results execute(const std::optional<Path>& output, Observer& observer);
 
-/// The device that tune() would use.
-Target present_target(const DeviceChoice& choice);
+ private:
+  RunInfo describe_run() const;
+  void search(Observer& observer);
+  void save(const std::optional<Path>& output);
 
-/// Throws an InputError that names the constraints at fault where no configuration is valid.
-void require_configurations(const Instance& instance);
+  const Instance& instance_;
+  const Instance* judge_ = &instance_;
+  const RunOptions& options_;
+  bool times_;
+  Clock::time_point start_;
+  SearchPlan plan_;
+  CompilePool pool_;
+  Pipeline pipeline_;
+  /// Several runs may share a trace.
+  SecondsByActivity earlier_seconds_;
+  Journal* journal_ = nullptr;
+  Results results_;
+};
 
 }  // namespace hiptune

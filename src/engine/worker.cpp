@@ -1,6 +1,5 @@
 #include "engine/worker.hpp"
 
-#include <dlfcn.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/socket.h>
@@ -11,6 +10,7 @@
 #include <cstring>
 
 #include "engine/interrupt.hpp"
+#include "support/installation.hpp"
 
 namespace hiptune {
 namespace {
@@ -21,9 +21,7 @@ constexpr double kStartSeconds = 120;
 constexpr double kExitSeconds = 2;
 
 Path worker_program(const WorkerSpec& spec) {
-  Dl_info library{};
-  if (::dladdr(&kKeptOutput, &library) == 0) throw Error("cannot find hiptune's own library");
-  Path program = std::filesystem::canonical(library.dli_fname).parent_path().parent_path() /
+  Path program = installation_folder() /
                  fmt::format("libexec/hiptune/hiptune-{}-{}", spec.role, name_of(spec.backend));
   if (!std::filesystem::exists(program)) {
     throw Error("not in this build: CMake found no {}",

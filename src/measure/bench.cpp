@@ -13,6 +13,7 @@ std::size_t data_sets_for(const TestCase& test) {
   constexpr double kLoose = 1.0 / 32;
   constexpr std::uint64_t kEnoughResults = 16;
   std::uint64_t sets = 1;
+  if (test.states_results()) return sets;
   for (const BufferSpec& buffer : test.buffers) {
     if (is_result(buffer.role) && buffer.tolerance.relative > kLoose) {
       sets = std::max(sets, (kEnoughResults - 1) / buffer.count + 1);
@@ -80,6 +81,10 @@ void Bench::prepare_case(std::size_t test_case) {
   testbeds.clear();
   while (testbeds.size() < data_sets_for(test))
     testbeds.emplace_back(toolkit_, test, testbeds.size());
+  if (test.states_results()) {
+    announce_({std::nullopt, test_case, 1});
+    testbeds[0].set_magnitudes(testbeds[0].learn_stated());
+  }
   if (!setup_.reference) return;
 
   const LoadedProgram reference(device_, *setup_.reference);
@@ -90,7 +95,7 @@ void Bench::prepare_case(std::size_t test_case) {
     for (std::size_t i = 0; i < own.size(); ++i) pooled[i].add(own[i]);
   }
   for (Testbed& testbed : testbeds) testbed.set_magnitudes(pooled);
-  if (test_case != 0 || reference_timing_) return;
+  if (test_case != 0 || reference_timing_ || setup_.untimed) return;
 
   announce_({std::nullopt, 0, 2 * setup_.method.iters_inner});
   const auto batch = stopwatch_.batch(enqueuer(testbeds[0].bind(reference, test.reference)));
@@ -129,7 +134,11 @@ std::optional<std::string> Bench::check_case(const Entrant& entrant, std::size_t
   for (Testbed& testbed : testbeds_[test_case]) {
     announce_({entrant.index, test_case, allowance_for_first_use(*entrant.candidate)});
     const Workload& workload = *entrant.candidate->workloads[test_case];
-    if (auto complaint = testbed.check(testbed.bind(entrant.program, workload))) return complaint;
+    try {
+      if (auto complaint = testbed.check(testbed.bind(entrant.program, workload))) return complaint;
+    } catch (const KernelFault& fault) {
+      return fault.what();
+    }
   }
   return std::nullopt;
 }
@@ -174,6 +183,7 @@ Measurement Bench::measure(const Candidate& candidate, std::optional<double> bes
   const TimingMethod& method = setup_.method;
   Entrant entrant = enter(candidate, 0);
   if (auto complaint = check(entrant)) return wrong(*complaint);
+  if (setup_.untimed) return {};
 
   const ScopedTimer timer(spans_, Activity::time);
   const Stopwatch::Enqueue batch = warm_up(entrant, method.warmup);

@@ -39,11 +39,24 @@ GuardedBuffer::GuardedBuffer(Toolkit& toolkit, BufferSpec spec, std::uint64_t se
   guard(data + data_bytes(spec_), start + whole_bytes(spec_), 3 * seed + 1);
   for (const Fill& fill : spec_.fills)
     toolkit.fill({data, spec_.type, spec_.count}, 3 * seed + 2, fill);
-  if (spec_.fills.empty()) toolkit.device().set(data, kPoison, data_bytes(spec_));
+  if (spec_.content) toolkit.device().upload(data, spec_.content.bytes());
+  if (spec_.fills.empty() && !spec_.content) toolkit.device().set(data, kPoison, data_bytes(spec_));
   reset();
 }
 
 Address GuardedBuffer::data() const { return live_->address() + kGuardBytes; }
+
+Region GuardedBuffer::region() const {
+  return {spec_.name, data(), data_bytes(spec_), bytes_of(spec_.type)};
+}
+
+void GuardedBuffer::copy_start_to(const Region& variable) const {
+  if (variable.bytes < data_bytes(spec_)) {
+    throw DeviceError("{} has {} bytes, but its variable only {}", spec_.name, data_bytes(spec_),
+                      variable.bytes);
+  }
+  toolkit_->device().copy(variable.start, initial_->address() + kGuardBytes, data_bytes(spec_));
+}
 
 void GuardedBuffer::reset() {
   toolkit_->device().copy(live_->address(), initial_->address(), whole_bytes(spec_));

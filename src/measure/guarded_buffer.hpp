@@ -17,6 +17,8 @@ class GuardedBuffer {
 
   const BufferSpec& spec() const { return spec_; }
   Address data() const;
+  Region region() const;
+  void copy_start_to(const Region& variable) const;
 
   /// Back to how it starts: the same input or poison, and the same guards.
   void reset();

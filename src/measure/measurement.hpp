@@ -21,12 +21,12 @@ struct BenchSetup {
   std::optional<Program> reference;
   /// The first is the size that is timed.
   std::vector<TestCase> cases;
+  bool untimed = false;
 };
 
 struct Candidate {
   Program program;
-  /// One for each case, or nothing where it is skipped.
-  std::vector<std::optional<Workload>> workloads;
+  Workloads workloads;
 };
 
 struct Measurement {

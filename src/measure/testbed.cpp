@@ -16,29 +16,41 @@ Testbed::Testbed(Toolkit& toolkit, const TestCase& test, std::uint64_t seed) : t
   checksum_ = checksum();
 }
 
-void Testbed::provide_workspaces(const std::vector<BufferSpec>& specs) {
-  if (std::equal(specs.begin(), specs.end(), workspaces_.begin(), workspaces_.end(),
-                 [](const BufferSpec& a, const GuardedBuffer& b) {
-                   return a.name == b.spec().name && a.count == b.spec().count;
-                 })) {
-    return;
+void Testbed::provide(const std::vector<BufferSpec>& own) {
+  const auto serves = [](const GuardedBuffer& buffer, const BufferSpec& wanted) {
+    const BufferSpec& held = buffer.spec();
+    return held.name == wanted.name && held.count == wanted.count &&
+           held.content.hash() == wanted.content.hash();
+  };
+  std::erase_if(own_buffers_, [&](const GuardedBuffer& buffer) {
+    return std::ranges::none_of(own, [&](const BufferSpec& spec) { return serves(buffer, spec); });
+  });
+  for (const BufferSpec& spec : own) {
+    if (std::ranges::none_of(own_buffers_,
+                             [&](const GuardedBuffer& buffer) { return serves(buffer, spec); }))
+      own_buffers_.emplace_back(*toolkit_, spec, &spec - own.data());
   }
-  workspaces_.clear();
-  for (const BufferSpec& spec : specs)
-    workspaces_.emplace_back(*toolkit_, spec, workspaces_.size());
 }
 
 std::vector<GuardedBuffer*> Testbed::all_buffers() {
   std::vector<GuardedBuffer*> all;
-  for (auto* list : {&buffers_, &workspaces_}) {
+  for (auto* list : {&buffers_, &own_buffers_}) {
     for (GuardedBuffer& buffer : *list) all.push_back(&buffer);
   }
   return all;
 }
 
 std::vector<Call> Testbed::bind(const LoadedProgram& program, const Workload& workload) {
-  provide_workspaces(workload.workspaces);
+  provide(workload.own_buffers);
   const std::vector<GuardedBuffer*> buffers = all_buffers();
+  std::vector<Region> regions;
+  for (const GuardedBuffer* buffer : buffers) {
+    regions.push_back(buffer->region());
+    for (const auto& [variable, source] : workload.variables) {
+      if (source == buffer->spec().name)
+        buffer->copy_start_to(program.module->variable(program.names.variables.at(variable)));
+    }
+  }
   std::vector<Call> calls;
   for (const LaunchSpec& launch : workload.launches) {
     // An empty grid is nothing to do, as for a remainder that happens to be zero.
@@ -48,7 +60,8 @@ std::vector<Call> Testbed::bind(const LoadedProgram& program, const Workload& wo
                                          launch.grid,
                                          launch.block,
                                          launch.shared_bytes,
-                                         {}});
+                                         {},
+                                         regions});
     for (const ArgumentSpec& argument : launch.arguments) {
       const auto buffer = std::find_if(buffers.begin(), buffers.end(), [&](auto* candidate) {
         return candidate->spec().name == argument.buffer;
@@ -101,19 +114,37 @@ std::vector<Magnitudes> Testbed::learn(const std::vector<Call>& reference) {
     if (const auto complaint = check(reference)) throw Error("{}", *complaint);
   };
   run();
-  bool poison_changed = false;
+  // What the reference leaves unwritten must be expected to hold the new poison.
+  if (poison_integer_outputs()) run();
+  return keep_results(false);
+}
+
+std::vector<Magnitudes> Testbed::learn_stated() {
+  for (const GuardedBuffer& buffer : buffers_) {
+    if (const Data& expected = buffer.spec().expected)
+      toolkit_->device().upload(buffer.data(), expected.bytes());
+  }
+  poison_integer_outputs();
+  return keep_results(true);
+}
+
+/// Returns whether there are any.
+bool Testbed::poison_integer_outputs() {
+  bool any = false;
   for (GuardedBuffer& buffer : buffers_) {
     if (buffer.spec().role != Role::output || !is_integer(buffer.spec().type)) continue;
     buffer.poison_against_content();
-    poison_changed = true;
+    any = true;
   }
-  // What the reference leaves unwritten must be expected to hold the new poison.
-  if (poison_changed) run();
+  return any;
+}
 
+std::vector<Magnitudes> Testbed::keep_results(bool only_stated) {
   std::vector<Magnitudes> magnitudes(buffers_.size());
   double numbers = 0;
   for (std::size_t i = 0; i < buffers_.size(); ++i) {
-    if (!is_result(buffers_[i].spec().role)) continue;
+    const BufferSpec& spec = buffers_[i].spec();
+    if (!is_result(spec.role) || (only_stated && !spec.expected)) continue;
     magnitudes[i] = buffers_[i].keep_as_expected();
     numbers += magnitudes[i].finite;
   }

@@ -10,7 +10,7 @@ namespace hiptune {
 /// A program on the device.
 struct LoadedProgram {
   LoadedProgram(Device& device, const Program& program)
-      : names{{}, program.kernels},
+      : names{{}, program.kernels, {}, program.variables},
         module(program.blas ? device.load_blas(*program.blas) : device.load(program.code)) {}
 
   Program names;
@@ -24,7 +24,7 @@ class Testbed {
 
   const std::vector<GuardedBuffer>& buffers() const { return buffers_; }
 
-  /// The calls are good until the next bind(), which may replace the workspaces.
+  /// The calls are good until the next bind(), which may replace the workload's own buffers.
   std::vector<Call> bind(const LoadedProgram& program, const Workload& workload);
   /// Restores what a kernel both reads and writes.
   void restore_inouts();
@@ -35,6 +35,8 @@ class Testbed {
   /// Runs the reference and keeps its results. Returns each buffer's magnitudes.
   /// Throws Error where the reference itself misbehaves.
   std::vector<Magnitudes> learn(const std::vector<Call>& reference);
+  /// The same for results that the case states.
+  std::vector<Magnitudes> learn_stated();
   void set_magnitudes(const std::vector<Magnitudes>& magnitudes);
 
   /// False once a stray write has hit the copies that checks rely on.
@@ -42,12 +44,14 @@ class Testbed {
 
  private:
   std::uint64_t checksum() const;
-  void provide_workspaces(const std::vector<BufferSpec>& specs);
+  void provide(const std::vector<BufferSpec>& own);
+  bool poison_integer_outputs();
+  std::vector<Magnitudes> keep_results(bool only_stated);
   std::vector<GuardedBuffer*> all_buffers();
 
   Toolkit* toolkit_;
   std::vector<GuardedBuffer> buffers_;
-  std::vector<GuardedBuffer> workspaces_;
+  std::vector<GuardedBuffer> own_buffers_;
   std::unique_ptr<Allocation> findings_;
   std::size_t findings_capacity_ = 0;
   std::uint64_t checksum_ = 0;

@@ -38,9 +38,9 @@ double Magnitudes::typical() const {
 }
 
 CompileRequest Toolkit::compile_request(const Target& target) {
-  return {load_source("kernels/measure/measure.hip", Storage::embedded).text,
-          {"fill", "invert_bytes", "find_change", "find_wrong", "sum_squared_errors", "summarise",
-           "add_checksum", "flush_cache", "gate"},
+  return {{load_source("kernels/measure/measure.hip", Storage::embedded).text,
+           {"fill", "invert_bytes", "find_change", "find_wrong", "sum_squared_errors", "summarise",
+            "add_checksum", "flush_cache", "gate"}},
           target.architecture,
           target.wave_size};
 }

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "problem/value.hpp"
+#include "hiptune/value.hpp"
 
 namespace hiptune {
 

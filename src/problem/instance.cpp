@@ -6,15 +6,11 @@
 #include <cmath>
 #include <set>
 
-#include "problem/tensor_map.hpp"
-#include "problem/tolerance.hpp"
-
 namespace hiptune {
 namespace {
 
 /// Below this many operations a byte, memory limits every current GPU.
 constexpr double kMemoryBoundIntensity = 4;
-constexpr std::int64_t kMaxElements = std::int64_t{1} << 48;
 
 template <class Items, class NameOf>
 auto& find_named(Items& items, const std::string& name, std::string_view kind,
@@ -35,12 +31,7 @@ Assignment overridden(Assignment sizes, const Assignment& changes) {
   return sizes;
 }
 
-Scope extended(Scope scope, const Assignment& more) {
-  for (const auto& [name, value] : more) scope[name] = value;
-  return scope;
-}
-
-Problem with_scalars(Problem problem, const Choices& choices) {
+ProblemRules with_scalars(ProblemRules problem, const Choices& choices) {
   const Type real = choose_precision(problem, choices.precision).type;
   for (const auto& [name, value] : choices.scalars) {
     const auto scalar_name = [](const Argument& a) {
@@ -55,7 +46,7 @@ Problem with_scalars(Problem problem, const Choices& choices) {
   return problem;
 }
 
-std::vector<Assignment> case_sizes(const Problem& problem, const Assignment& tuned) {
+std::vector<Assignment> case_sizes(const ProblemRules& problem, const Assignment& tuned) {
   std::vector<Assignment> cases{tuned};
   for (const auto& rules : problem.also_check) {
     Assignment other;
@@ -93,33 +84,6 @@ Value::List parameter_values(const Expression& rule, const Scope& scope) {
   return values;
 }
 
-/// A later one overwrites the earlier ones.
-std::vector<Fill> fills_of(const Argument& argument, Type type, const Scope& scope) {
-  std::vector<Fill> fills{is_integer(type) ? Fill{0, 16} : Fill{-1, 1}};
-  for (const FillRule& rule : argument.fills) {
-    const Fill fill{rule.low.number(scope), rule.high.number(scope),
-                    static_cast<std::uint64_t>(rule.step.integer(scope, 1))};
-    if (fill.high < fill.low) rule.high.fail("the range ends before it starts");
-    if (fill.step == 1) fills.clear();
-    fills.push_back(fill);
-  }
-  return fills;
-}
-
-std::int64_t repetitions(const Launch& launch, const Scope& scope) {
-  constexpr std::int64_t kMost = 65'536;
-  const std::int64_t count = launch.repeat ? launch.repeat->integer(scope, 0) : 1;
-  if (count > kMost)
-    launch.repeat->fail(fmt::format("a launch is repeated at most {} times", kMost));
-  return count;
-}
-
-Extent extent(const std::vector<Expression>& dimensions, const Scope& scope) {
-  Extent extent{1, 1, 1};
-  for (std::size_t i = 0; i < dimensions.size(); ++i) extent[i] = dimensions[i].integer(scope, 0);
-  return extent;
-}
-
 }  // namespace
 
 Scope built_in_names(const Target& target, const Precision& precision) {
@@ -131,7 +95,7 @@ Scope built_in_names(const Target& target, const Precision& precision) {
                                      {"repetition", 0}});
 }
 
-Precision choose_precision(const Problem& problem, const std::optional<Precision>& wanted) {
+Precision choose_precision(const ProblemRules& problem, const std::optional<Precision>& wanted) {
   const Precision single = find_precision("32", {});
   std::vector<Precision> offered = problem.precisions;
   if (offered.empty()) offered.push_back(single);
@@ -145,7 +109,7 @@ Precision choose_precision(const Problem& problem, const std::optional<Precision
                    fmt::join(names, ", "));
 }
 
-Instance::Instance(Problem problem, const Choices& choices, Target target)
+Instance::Instance(ProblemRules problem, const Choices& choices, Target target)
     : problem_(with_scalars(std::move(problem), choices)),
       target_(std::move(target)),
       precision_(choose_precision(problem_, choices.precision)),
@@ -184,8 +148,7 @@ Assignment Instance::first_values() const {
   return values;
 }
 
-Assignment Instance::scalars() const {
-  const Scope scope = fixed_scope(sizes_);
+Assignment Instance::scalars_at(const Scope& scope) const {
   Assignment scalars;
   for (const Argument& argument : problem_.arguments) {
     const std::vector<std::string>& names = argument.amount.names();
@@ -205,130 +168,6 @@ std::optional<Throughput> Instance::throughput() const {
   if (flops < kMemoryBoundIntensity * bytes) return Throughput{bytes, "GB/s"};
   if (flops > 0) return Throughput{flops, "GFLOPS"};
   return std::nullopt;
-}
-
-/// Unless the problem says, the larger of its multiply-adds and its longest input, an element.
-double Instance::terms_of(const Argument& argument, const Scope& scope) const {
-  if (argument.tolerance.terms) return argument.tolerance.terms->number(scope);
-  double work = problem_.flops ? problem_.flops->number(scope) / 2 : 0;
-  for (const Argument& other : problem_.arguments) {
-    if (other.role == Role::input) work = std::max(work, other.amount.number(scope));
-  }
-  return work / argument.amount.number(scope);
-}
-
-BufferSpec Instance::buffer(const Argument& argument, const Scope& scope) const {
-  const Role role = *argument.role;
-  const std::int64_t count = argument.amount.integer(scope, role == Role::workspace ? 0 : 1);
-  if (count > kMaxElements) argument.amount.fail(fmt::format("{} elements fit no device", count));
-  BufferSpec spec{argument.name, type_of(argument), static_cast<std::uint64_t>(count), role, {}};
-  if (role == Role::input || role == Role::inout) spec.fills = fills_of(argument, spec.type, scope);
-  if (is_result(role)) {
-    spec.tolerance = tolerance_for(spec.type, terms_of(argument, scope), argument.tolerance, scope);
-    spec.tolerance.mean_square = max_l2_norm_;
-  }
-  return spec;
-}
-
-ArgumentSpec Instance::argument(const std::string& name, const Scope& scope) const {
-  const auto named = [&](const std::string& wanted) -> const Argument& {
-    return *std::ranges::find(problem_.arguments, wanted, &Argument::name);
-  };
-  const Argument& argument = named(name);
-  if (argument.role) return {name, {}};
-  if (const auto& rule = argument.map) {
-    return {rule->buffer, {}, tensor_map_of(*rule, buffer(named(rule->buffer), scope), scope)};
-  }
-  const Value value = argument.amount.evaluate(scope);
-  try {
-    return {{}, encode_scalar(type_of(argument), value)};
-  } catch (const InputError& error) {
-    argument.amount.fail(error.what());
-  }
-}
-
-Workload Instance::workload(const std::vector<Launch>& launches, const Scope& scope) const {
-  Workload workload;
-  std::set<std::string> used;
-  for (const Launch& launch : launches) {
-    Scope now = scope;
-    for (std::int64_t i = 0, count = repetitions(launch, scope); i < count; ++i) {
-      now["repetition"] = i;
-      if (launch.when && !launch.when->evaluate(now).truth()) continue;
-      LaunchSpec& spec =
-          workload.launches.emplace_back(LaunchSpec{launch.kernel,
-                                                    extent(launch.grid, now),
-                                                    extent(launch.block, now),
-                                                    launch.shared_bytes.integer(now, 0),
-                                                    {}});
-      for (const std::string& name : launch.arguments) {
-        spec.arguments.push_back(argument(name, now));
-        used.insert(spec.arguments.back().buffer);
-      }
-    }
-  }
-  for (const Argument& argument : problem_.arguments) {
-    if (argument.role == Role::workspace && used.contains(argument.name)) {
-      workload.workspaces.push_back(buffer(argument, scope));
-    }
-  }
-  return workload;
-}
-
-std::vector<TestCase> Instance::test_cases() const {
-  std::vector<TestCase> cases;
-  for (const Assignment& sizes : case_sizes_) {
-    const Scope scope = extended(fixed_scope(sizes), first_values());
-    TestCase& test = cases.emplace_back(TestCase{describe(sizes), {}, {}});
-    for (const Argument& argument : problem_.arguments) {
-      if (argument.role && argument.role != Role::workspace) {
-        test.buffers.push_back(buffer(argument, scope));
-      }
-    }
-    if (!problem_.reference) continue;
-    test.reference = workload(problem_.reference->launches, scope);
-    if (test.reference.launches.empty()) {
-      throw InputError("{}: no launch of the reference applies at {}", problem_.name, test.label);
-    }
-  }
-  return cases;
-}
-
-std::vector<std::optional<Workload>> Instance::workloads(const Config& config) const {
-  const Assignment parameters = space_.assignment(config);
-  std::vector<std::optional<Workload>> workloads;
-  for (const Assignment& sizes : case_sizes_) {
-    const Scope scope = extended(fixed_scope(sizes), parameters);
-    const bool allowed = std::all_of(
-        problem_.constraints.begin(), problem_.constraints.end(),
-        [&](const Expression& constraint) { return constraint.evaluate(scope).truth(); });
-    workloads.push_back(allowed ? std::optional(workload(problem_.launches, scope)) : std::nullopt);
-  }
-  return workloads;
-}
-
-Workload Instance::blas_workload() const {
-  return workload({problem_.blas.value()}, extended(fixed_scope(sizes_), first_values()));
-}
-
-/// Definitions in the text and not -D flags, which would also reach the compiler's own headers.
-std::string Instance::with_macros(const Source& source, const Assignment& parameters) const {
-  std::string text;
-  if (!problem_.precisions.empty()) text += fmt::format("#define PRECISION {}\n", precision_.code);
-  for (const auto& [name, value] : parameters) {
-    text += fmt::format("#define {} {}\n", name,
-                        value.is_bool() ? std::to_string(value.integer()) : value.display());
-  }
-  return text + source.text;
-}
-
-std::string Instance::source(const Config& config) const {
-  return with_macros(problem_.source, space_.assignment(config));
-}
-
-std::string Instance::reference_source() const {
-  const std::optional<Source>& own = problem_.reference.value().source;
-  return own ? with_macros(*own, {}) : with_macros(problem_.source, first_values());
 }
 
 }  // namespace hiptune

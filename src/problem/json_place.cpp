@@ -73,6 +73,12 @@ std::string JsonPlace::text() const {
   return json_->get<std::string>();
 }
 
+std::size_t JsonPlace::one_of(const std::vector<std::string>& names, std::string_view kind) const {
+  const auto found = std::ranges::find(names, lower_case(trimmed(text())), lower_case);
+  if (found == names.end()) fail(unknown_name(kind, text(), names));
+  return found - names.begin();
+}
+
 Value JsonPlace::value() const {
   try {
     return json_->get<Value>();

@@ -32,9 +32,26 @@ class JsonPlace {
   std::vector<JsonPlace> items(const std::string& key) const;
 
   std::string text() const;
+  /// Which of the names its text is, in any letter case.
+  std::size_t one_of(const std::vector<std::string>& names, std::string_view kind) const;
   Value value() const;
   /// Text is parsed; anything else is a constant.
   Expression expression() const;
+
+  template <class T>
+  T as() const {
+    try {
+      return json_->get<T>();
+    } catch (const Json::exception& error) {
+      fail(cause_of(error));
+    }
+  }
+
+  template <class T>
+  T value_or(const std::string& key, T usual) const {
+    const std::optional<JsonPlace> found = find(key);
+    return found ? found->as<T>() : std::move(usual);
+  }
 
  private:
   const Json& object() const;

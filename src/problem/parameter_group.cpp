@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "support/error.hpp"
+#include "support/text.hpp"
 
 namespace hiptune {
 namespace {
@@ -27,7 +28,12 @@ Constraint::Constraint(Expression expression, Parameters parameters, const Scope
     const auto found = std::find_if(parameters_->begin(), parameters_->end(),
                                     [&](const Parameter& p) { return p.name == name; });
     if (found == parameters_->end()) {
-      if (!fixed_->contains(name)) expression_.fail(fmt::format("unknown name '{}'", name));
+      if (!fixed_->contains(name)) {
+        std::vector<std::string> known;
+        for (const Parameter& parameter : *parameters_) known.push_back(parameter.name);
+        for (const auto& entry : *fixed_) known.push_back(entry.first);
+        expression_.fail(unknown_name("name", name, known));
+      }
       values_.push_back(&fixed_->at(name));
       continue;
     }

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "hiptune/host.hpp"
 #include "problem/expression.hpp"
-#include "problem/source.hpp"
+#include "problem/source/source.hpp"
 #include "problem/types.hpp"
 
 namespace hiptune {
@@ -32,6 +34,9 @@ struct FillRule {
   Expression step;
 };
 
+/// Makes a buffer's content on the host, given its type, its count and the sizes.
+using DataRule = std::function<Data(Type, std::uint64_t, const Scope&)>;
+
 /// A buffer as NVIDIA's tensor copy engine sees it. All counts are of elements, innermost first.
 struct TensorMapRule {
   std::string buffer;
@@ -54,6 +59,14 @@ struct Argument {
   std::vector<FillRule> fills;
   /// With this it is neither a scalar nor a buffer.
   std::optional<TensorMapRule> map;
+  /// Takes the place of the fills.
+  DataRule content;
+  /// Takes the place of a reference.
+  DataRule expected;
+  /// The __constant__ or __device__ variable that it is copied to, if any.
+  std::string symbol;
+  /// Whether it is an input that each configuration's Preparation supplies.
+  bool prepared = false;
 
   bool is_scalar() const { return !role && !map; }
 };
@@ -80,8 +93,22 @@ struct ParameterRule {
   Expression values;
 };
 
+struct OptionRule {
+  /// `{NAME}` stands for a parameter's value.
+  std::string text;
+  std::optional<Expression> when;
+};
+
+/// The limits of a search for which the user gives none.
+struct Budget {
+  std::optional<std::size_t> configurations;
+  /// A divisor, as with --fraction.
+  std::optional<double> fraction;
+  std::optional<double> seconds;
+};
+
 /// What to tune, for any device, size and precision. docs/problem-file.md explains each member.
-struct Problem {
+struct ProblemRules {
   std::string name;
   std::string description;
   Source source;
@@ -101,6 +128,15 @@ struct Problem {
   std::optional<Launch> blas;
   std::optional<Expression> flops;
   std::optional<Expression> bytes;
+  std::vector<OptionRule> compiler_options;
+  HostReference host_reference;
+  Preparer prepare;
+  Budget budget;
+
+  bool is_verified() const {
+    return reference || host_reference ||
+           std::ranges::any_of(arguments, [](const Argument& a) { return a.expected != nullptr; });
+  }
 };
 
 /// What the user chose for one run of a problem.

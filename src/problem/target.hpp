@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "problem/value.hpp"
+#include "hiptune/value.hpp"
 #include "support/names.hpp"
 
 namespace hiptune {

@@ -14,8 +14,10 @@ struct Layout {
 };
 
 Layout layout_of(Type type) {
-  constexpr std::array<Layout, 12> kLayouts{{{1, 0, 0},
+  constexpr std::array<Layout, 14> kLayouts{{{1, 0, 0},
                                              {1, 0, 0},
+                                             {2, 0, 0},
+                                             {2, 0, 0},
                                              {4, 0, 0},
                                              {4, 0, 0},
                                              {8, 0, 0},
@@ -30,7 +32,7 @@ Layout layout_of(Type type) {
 }
 
 bool is_signed(Type type) {
-  return type == Type::int8 || type == Type::int32 || type == Type::int64;
+  return type == Type::int8 || type == Type::int16 || type == Type::int32 || type == Type::int64;
 }
 
 int bias_of(const Layout& layout) { return (1 << (layout.exponent_bits - 1)) - 1; }

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "problem/value.hpp"
+#include "hiptune/value.hpp"
 #include "support/names.hpp"
 
 namespace hiptune {
@@ -14,6 +14,8 @@ namespace hiptune {
 enum class Type {
   int8,
   uint8,
+  int16,
+  uint16,
   int32,
   uint32,
   int64,
@@ -26,9 +28,9 @@ enum class Type {
   complex128,
 };
 template <>
-inline constexpr std::array<std::string_view, 12> kNames<Type>{
-    "int8",    "uint8",    "int32",   "uint32",  "int64",     "uint64",
-    "float16", "bfloat16", "float32", "float64", "complex64", "complex128"};
+inline constexpr std::array<std::string_view, 14> kNames<Type>{
+    "int8",   "uint8",   "int16",    "uint16",  "int32",   "uint32",    "int64",
+    "uint64", "float16", "bfloat16", "float32", "float64", "complex64", "complex128"};
 
 inline bool is_integer(Type type) { return type <= Type::uint64; }
 inline bool is_complex(Type type) { return type >= Type::complex64; }

@@ -1,4 +1,4 @@
-#include "problem/value.hpp"
+#include "hiptune/value.hpp"
 
 #include <fmt/format.h>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "problem/value.hpp"
+#include "hiptune/value.hpp"
 #include "support/json.hpp"
 
 namespace hiptune {

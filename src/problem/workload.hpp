@@ -32,6 +32,10 @@ struct BufferSpec {
   Tolerance tolerance;
   /// For what a kernel reads, in order. The first covers every element.
   std::vector<Fill> fills;
+  /// Takes the place of the fills.
+  Data content;
+  /// The right result, where no reference kernel gives it.
+  Data expected;
 };
 
 struct TensorMap {
@@ -58,18 +62,45 @@ struct LaunchSpec {
   std::vector<ArgumentSpec> arguments;
 };
 
+/// A buffer that is copied to a variable of the program before the launches.
+struct VariableSpec {
+  std::string variable;
+  std::string buffer;
+};
+
 /// What one configuration, or the reference, runs at one size.
 struct Workload {
-  std::vector<BufferSpec> workspaces;
+  /// Its workspaces, and the inputs that were prepared for it.
+  std::vector<BufferSpec> own_buffers;
   std::vector<LaunchSpec> launches;
+  std::vector<VariableSpec> variables;
+  /// Why it cannot run, if it cannot.
+  std::string refusal;
+};
+
+/// One for each case, or nothing where the constraints rule the configuration out there.
+using Workloads = std::vector<std::optional<Workload>>;
+
+/// All that a compiler needs of a problem.
+struct Code {
+  std::string source;
+  /// The kernels that will be launched, as the source names them.
+  std::vector<std::string> kernels;
+  std::vector<std::string> variables;
+  std::vector<std::string> options;
 };
 
 /// One size, with the buffers that all configurations share there.
 struct TestCase {
   std::string label;
   std::vector<BufferSpec> buffers;
-  /// Has no launches where the problem has no reference.
+  /// Has no launches where the problem has no reference kernel.
   Workload reference;
+
+  bool states_results() const {
+    return std::ranges::any_of(buffers,
+                               [](const BufferSpec& buffer) { return bool(buffer.expected); });
+  }
 };
 
 }  // namespace hiptune

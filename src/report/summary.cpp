@@ -77,6 +77,18 @@ void add_winner(const Results& results, std::vector<std::string>& lines) {
     lines.push_back(fmt::format("And with {} more", ties - kMostTiesShown));
 }
 
+void add_faults(const Results& results, std::vector<std::string>& lines) {
+  constexpr std::size_t kMostShown = 3;
+  std::size_t faults = 0;
+  for (const Trial& trial : results.trials) {
+    if (is_fault(trial.status) && ++faults <= kMostShown)
+      lines.push_back(fmt::format("{}: {}", describe(trial.parameters), one_line(trial.message)));
+  }
+  lines.push_back(faults == 0 ? "The sanitizer found no fault"
+                              : "The sanitizer found a fault in " +
+                                    counted(static_cast<double>(faults), "configuration"));
+}
+
 std::string breakdown(const Results& results) {
   std::vector<std::string> parts;
   for (std::size_t i = 0; i < results.seconds.size(); ++i) {
@@ -91,6 +103,7 @@ std::string breakdown(const Results& results) {
 std::vector<std::string> summary_of(const Results& results) {
   std::vector<std::string> lines{tally(results)};
   if (results.run.kind != RunKind::check) add_winner(results, lines);
+  if (results.run.sanitized) add_faults(results, lines);
   for (const std::string& warning : results.warnings) lines.push_back("Warning: " + warning);
   lines.push_back(breakdown(results));
   if (results.file) lines.push_back("Wrote " + results.file->string());

@@ -12,6 +12,10 @@ constexpr std::size_t kStatusWidth = 16;
 std::string heading(const RunInfo& run) {
   const std::string sizes = run.sizes.empty() ? "" : ", " + describe(run.sizes);
   if (run.kind == RunKind::replay) return "Replaying recorded times";
+  if (run.sanitized) {
+    return fmt::format("Sanitizing {} with waves of {}: precision {}{}", run.name,
+                       run.target.wave_size, run.precision.name, sizes);
+  }
   if (run.kind == RunKind::check) {
     return fmt::format("Compiling {} for {}: precision {}{}", run.name, run.target.architecture,
                        run.precision.name, sizes);
@@ -46,6 +50,7 @@ std::string status_text(const Trial& trial, const RunInfo& run) {
     return fmt::format("{}: {}", kWords.at(static_cast<std::size_t>(trial.status)),
                        one_line(trial.message));
   }
+  if (run.sanitized) return "no fault found";
   if (run.kind != RunKind::tune) return run.kind == RunKind::check ? "compiles" : "recorded";
   std::string remarks = trial.duplicate ? "same code as an earlier row; " : "";
   if (!trial.skipped.empty()) {
@@ -77,13 +82,14 @@ void Table::lay_out(const RunInfo& run) {
 
 void Table::on_start(const Results& results) {
   const RunInfo& run = results.run;
+  if (!columns_.empty()) close({});
   console_.note(heading(run));
   if (run.kind == RunKind::tune && run.target.backend == Backend::cpu) {
     console_.note(
         "No GPU is in use: the cpu backend proves kernels right, but its times say "
         "nothing about a GPU. `hiptune devices` lists the backends");
   }
-  if (run.kind == RunKind::tune && !run.verified) {
+  if ((run.kind == RunKind::tune || run.sanitized) && !run.verified) {
     console_.note("The problem has no reference, so the results are unverified");
   }
   console_.note(plan(run));

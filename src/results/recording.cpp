@@ -7,6 +7,7 @@
 
 #include "problem/value_json.hpp"
 #include "results/results_file.hpp"
+#include "results/t4.hpp"
 #include "support/csv.hpp"
 
 namespace hiptune {
@@ -84,7 +85,8 @@ Recording read_recording(const Path& path) {
   std::vector<Trial> trials;
   std::vector<std::string> places;
   if (trimmed(text).starts_with('{')) {
-    trials = parse_trials(text, file);
+    std::optional<std::vector<Trial>> foreign = parse_foreign_trials(text, file);
+    trials = foreign ? std::move(*foreign) : parse_results(text, file).trials;
     while (places.size() < trials.size())
       places.push_back(fmt::format("trial {}", places.size() + 1));
   } else if (const std::vector<CsvRow> rows = parse_csv(text, file); !rows.empty()) {

@@ -13,8 +13,8 @@ struct Recording {
   std::vector<Trial> trials;
 };
 
-/// Reads a results file, or a CSV with one column a parameter and `time_ms`, which is empty for a
-/// failure. Throws InputError.
+/// Reads a results file, T4, a cache file of Kernel Tuner, or a CSV with one column a parameter and
+/// `time_ms`, which is empty for a failure. Throws InputError.
 Recording read_recording(const Path& path);
 
 }  // namespace hiptune

@@ -37,6 +37,7 @@ struct RunInfo {
   std::string compiler;
   std::string source_hash;
   bool verified = false;
+  bool sanitized = false;
   /// Empty where nothing is timed.
   std::optional<TimingMethod> method;
   std::string strategy;
@@ -75,6 +76,8 @@ struct Results {
   std::vector<std::string> warnings;
   double wall_s = 0;
   SecondsByActivity seconds{};
+  /// When the file was written, in results that were read from one.
+  std::string date;
   /// Where all this was written, if it was.
   std::optional<Path> file;
 

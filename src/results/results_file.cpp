@@ -10,8 +10,6 @@
 namespace hiptune {
 namespace {
 
-constexpr int kFormat = 1;
-
 /// CLBlast lists parameters alphabetically, with the precision among them.
 Assignment clblast_parameters(Assignment parameters, const RunInfo& run) {
   if (std::none_of(parameters.begin(), parameters.end(),
@@ -111,7 +109,7 @@ Json own_fields(const Results& results) {
   Json finalists = Json::array();
   for (const Finalist& finalist : results.final_round.finalists)
     finalists.push_back(json_of(finalist, results));
-  return {{"format", kFormat},
+  return {{"format", kResultsFormat},
           {"version", HIPTUNE_VERSION},
           {"command", name_of(run.kind)},
           {"date", fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr)))},
@@ -126,10 +124,14 @@ Json own_fields(const Results& results) {
           {"compiler", run.compiler},
           {"source_hash", run.source_hash},
           {"sizes", object_of(run.sizes)},
+          {"work", run.throughput
+                       ? Json{{"amount", run.throughput->amount}, {"unit", run.throughput->unit}}
+                       : Json()},
           {"parameters", parameters},
           {"constraints", run.constraints},
           {"space_size", run.space_size},
           {"verified", run.verified},
+          {"sanitized", run.sanitized},
           {"timing", run.method ? json_of(*run.method) : Json()},
           {"strategy", run.strategy},
           {"seed", run.seed},
@@ -169,25 +171,7 @@ class Lines {
   std::string text_;
 };
 
-JsonPlace own_part(const Json& json, const std::string& origin) {
-  const std::optional<JsonPlace> own = JsonPlace(json, origin).find("hiptune");
-  if (!own) throw InputError("{}: not a results file of hiptune: it has no key 'hiptune'", origin);
-  own->require_format(kFormat);
-  return *own;
-}
-
 }  // namespace
-
-std::optional<Assignment> read_winner(const Path& path, const Target& target) {
-  const Json json = parse_json(read_text(path, kMaxResultsBytes), path.string());
-  const JsonPlace own = own_part(json, path);
-  const JsonPlace device = own.at("device");
-  const std::optional<JsonPlace> best = own.find("best");
-  if (!best || device.at("name").text() != target.name ||
-      device.at("wave_size").json() != target.wave_size)
-    return std::nullopt;
-  return read_parameters(*best);
-}
 
 Path default_results_path(const std::string& name, const Precision& precision) {
   return fmt::format("hiptune_{}_{}.json", name, precision.name);
@@ -211,14 +195,6 @@ void write_results(const Path& path, const Results& results) {
   for (const Trial& trial : results.trials) lines.item(json_of(trial), 6);
   lines.raw("\n    ]\n  }\n}\n");
   replace_file(path, lines.text());
-}
-
-std::vector<Trial> parse_trials(std::string_view text, const std::string& origin) {
-  const Json json = parse_json(text, origin);
-  std::vector<Trial> trials;
-  for (const JsonPlace& item : own_part(json, origin).at("trials").items())
-    trials.push_back(read_trial(item));
-  return trials;
 }
 
 }  // namespace hiptune

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "problem/value.hpp"
+#include "hiptune/value.hpp"
 #include "support/names.hpp"
 
 namespace hiptune {
@@ -14,6 +14,9 @@ enum class Status { ok, pruned, compile_failed, launch_failed, wrong_result, cra
 template <>
 inline constexpr std::array<std::string_view, 7> kNames<Status>{
     "ok", "pruned", "compile_failed", "launch_failed", "wrong_result", "crashed", "timed_out"};
+
+/// Whether it ran, or was meant to, and did wrong.
+inline bool is_fault(Status status) { return status >= Status::launch_failed; }
 
 /// What a compiled kernel takes. The cpu backend knows no registers.
 struct Resources {
@@ -49,6 +52,8 @@ struct Trial {
   std::string identity;
   /// Whether it took its verdict from an earlier trial of the same identity.
   bool duplicate = false;
+  /// When its verdict came, in seconds of searching.
+  std::optional<double> at_s;
 
   std::optional<double> time_ms() const {
     return timing ? std::optional(timing->time) : std::nullopt;

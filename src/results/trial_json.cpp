@@ -36,6 +36,7 @@ Json json_of(const Trial& trial) {
   if (trial.cached) json["cached"] = true;
   if (!trial.skipped.empty()) json["skipped"] = trial.skipped;
   if (!trial.identity.empty()) json["identity"] = trial.identity;
+  if (trial.at_s) json["at_s"] = *trial.at_s;
   if (trial.duplicate) json["duplicate"] = true;
   return json;
 }
@@ -48,32 +49,32 @@ Assignment read_parameters(const JsonPlace& place) {
   return parameters;
 }
 
+std::optional<Timing> read_timing(const JsonPlace& place) {
+  const std::optional<JsonPlace> ms = place.find("time_ms");
+  if (!ms) return std::nullopt;
+  const auto time = ms->as<double>();
+  if (time <= 0) ms->fail("a time must be positive");
+  const auto spread = place.value_or("spread_ms", std::array{time, time});
+  return Timing{time, spread[0], spread[1], place.value_or("samples", 1)};
+}
+
 Trial read_trial(const JsonPlace& place) {
   Trial trial{read_parameters(place)};
   trial.status = from_name<Status>(place.at("status").text(), "status", place.where());
-  try {
-    const Json& json = place.json();
-    trial.message = json.value("message", "");
-    trial.log = json.value("log", "");
-    if (const auto ms = place.find("compile_ms")) trial.compile_ms = ms->json().get<double>();
-    trial.cached = json.value("cached", false);
-    if (const auto used = place.find("resources")) {
-      trial.resources = Resources{used->json().at("registers").get<std::optional<int>>(),
-                                  used->json().at("spills").get<std::optional<int>>(),
-                                  used->json().at("shared_bytes")};
-    }
-    if (const auto ms = place.find("time_ms")) {
-      const double time = ms->json();
-      if (time <= 0) ms->fail("a time must be positive");
-      const auto spread = json.value("spread_ms", std::array{time, time});
-      trial.timing = Timing{time, spread[0], spread[1], json.value("samples", 1)};
-    }
-    trial.skipped = json.value("skipped", std::vector<std::string>{});
-    trial.identity = json.value("identity", "");
-    trial.duplicate = json.value("duplicate", false);
-  } catch (const Json::exception& error) {
-    place.fail(error.what());
+  trial.message = place.value_or("message", trial.message);
+  trial.log = place.value_or("log", trial.log);
+  trial.compile_ms = place.value_or("compile_ms", trial.compile_ms);
+  trial.cached = place.value_or("cached", false);
+  if (const auto used = place.find("resources")) {
+    trial.resources = Resources{used->value_or("registers", std::optional<int>()),
+                                used->value_or("spills", std::optional<int>()),
+                                used->at("shared_bytes").as<std::int64_t>()};
   }
+  trial.timing = read_timing(place);
+  trial.skipped = place.value_or("skipped", trial.skipped);
+  trial.identity = place.value_or("identity", trial.identity);
+  trial.duplicate = place.value_or("duplicate", false);
+  trial.at_s = place.value_or("at_s", trial.at_s);
   return trial;
 }
 

@@ -14,6 +14,7 @@ Json json_of(const Trial& trial);
 // These throw InputError.
 /// Of a trial, a finalist or the best.
 Assignment read_parameters(const JsonPlace& place);
+std::optional<Timing> read_timing(const JsonPlace& place);
 Trial read_trial(const JsonPlace& place);
 
 }  // namespace hiptune

@@ -40,8 +40,9 @@ SearchPlan plan_search(const SearchOptions& options, const Space& space) {
   SearchPlan plan{options.strategy, options.budget, options.time_limit_s, false, space.size()};
   if (options.fraction) {
     constexpr double kLargestBudget = 1e18;
-    plan.budget =
-        static_cast<std::size_t>(std::clamp(space.size() / *options.fraction, 1.0, kLargestBudget));
+    plan.budget = std::min(plan.budget.value_or(SIZE_MAX),
+                           static_cast<std::size_t>(
+                               std::clamp(space.size() / *options.fraction, 1.0, kLargestBudget)));
   }
   if (!plan.budget && !plan.time_limit_s && plan.strategy != StrategyKind::exhaustive &&
       space.size() > kSmallSpace) {

@@ -40,8 +40,7 @@ class Lint : public Json::json_sax_t {
 
   bool parse_error(std::size_t /*position*/, const std::string& /*token*/,
                    const Json::exception& error) override {
-    const std::string_view message = error.what();
-    throw InputError("{}: {:.300}", origin_, message.substr(message.find("] ") + 2));
+    throw InputError("{}: {}", origin_, cause_of(error));
   }
 
  private:

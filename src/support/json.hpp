@@ -13,6 +13,13 @@ using Json = nlohmann::ordered_json;
 /// Throws an InputError that names `origin` and the place. Refuses a repeated key.
 Json parse_json(std::string_view text, std::string_view origin);
 
+/// The library's message, less its number.
+inline std::string_view cause_of(const Json::exception& error) {
+  constexpr std::size_t kLongest = 300;
+  const std::string_view message = error.what();
+  return message.substr(message.find("] ") + 2, kLongest);
+}
+
 /// Compiler logs may hold any bytes, so those that are not UTF-8 are replaced.
 std::string json_text(const Json& value, int indent = -1);
 

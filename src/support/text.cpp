@@ -5,21 +5,26 @@
 #include <algorithm>
 #include <cctype>
 #include <numeric>
+#include <utility>
 
 namespace hiptune {
 namespace {
 
 constexpr std::size_t kLongestQuotedName = 80;
 
+/// Two neighbours that have changed places count as one slip.
 std::size_t edit_distance(std::string_view from, std::string_view to) {
   std::vector<std::size_t> row(to.size() + 1);
   std::iota(row.begin(), row.end(), 0);
-  for (const char letter : from) {
-    std::size_t diagonal = row[0]++;
+  std::vector<std::size_t> above = row;
+  for (std::size_t i = 0; i < from.size(); ++i) {
+    const std::vector<std::size_t> two_above = std::exchange(above, row);
+    ++row[0];
     for (std::size_t j = 1; j < row.size(); ++j) {
-      const std::size_t replaced = diagonal + (letter == to[j - 1] ? 0 : 1);
-      diagonal = row[j];
-      row[j] = std::min({replaced, row[j] + 1, row[j - 1] + 1});
+      row[j] =
+          std::min({above[j - 1] + (from[i] == to[j - 1] ? 0 : 1), above[j] + 1, row[j - 1] + 1});
+      if (i > 0 && j > 1 && from[i] == to[j - 2] && from[i - 1] == to[j - 1])
+        row[j] = std::min(row[j], two_above[j - 2] + 1);
     }
   }
   return row.back();

@@ -1,4 +1,5 @@
 #include "engine/protocol.hpp"
+#include "engine/tune.hpp"
 #include "tests/support/sandbox.hpp"
 
 namespace hiptune::testing {
@@ -104,7 +105,8 @@ TEST_SUITE("engine") {
             doctest::skip(!has_backend("nvidia"))) {
     for (const char* flags :
          {"sm_80 --precision 64 --set MATRIX_CORE=1", "sm_90 --precision 64 --set MATRIX_CORE=1",
-          "sm_90 --precision bf16 --set MATRIX_CORE=1", "sm_90 --set ASYNC=1"}) {
+          "sm_90 --precision bf16 --set MATRIX_CORE=1", "sm_90 --set ASYNC=1",
+          "sm_90 --precision 16 --set MATRIX_CORE=5"}) {
       const Outcome outcome =
           Sandbox().run(fmt::format("hiptune check xgemm --budget 2 --arch {}", flags));
       CHECK_MESSAGE(occurrences(outcome.output, "| compiles\n") == 2, outcome.output);
@@ -115,7 +117,13 @@ TEST_SUITE("engine") {
 TEST_SUITE("gpu" * doctest::skip(!has_gpu())) {
   TEST_CASE("xgemm's variants on a GPU") {
     for (const std::string precision : {"16", "bf16", "32", "64"})
-      expect_gemm("--precision " + precision, 32);
+      expect_gemm("--precision " + precision, 16);
+    expect_gemm("--precision 16 --set MATRIX_CORE=1", 8);
+  }
+
+  TEST_CASE("xgemm by warp groups" *
+            doctest::skip(!has_gpu() || present_target({}).architecture != "sm_90")) {
+    expect_gemm("--precision 16 --set MATRIX_CORE=5", 16);
   }
 }
 

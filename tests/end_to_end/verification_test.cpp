@@ -128,8 +128,11 @@ TEST_SUITE("engine") {
 
   TEST_CASE("a launch that is refused costs one row") {
     const Sandbox box;
-    box.problem("{}", "#if ITEMS == 2\n#define scale(...) scale(int extra, __VA_ARGS__)\n#endif\n" +
-                          box.read("scale.hip"));
+    box.problem("{}", "__constant__ float table[ITEMS == 2 ? 1 : 9];\n" + box.read("scale.hip"));
+    Json problem = Json::parse(box.read("problem.json"));
+    problem["arguments"].push_back(
+        {{"name", "t"}, {"type", "float32"}, {"count", 9}, {"role", "input"}, {"symbol", "table"}});
+    box.write("problem.json", problem.dump());
     box.tune("problem.json --set BLOCK=64");
     CHECK(box.trials_by("ITEMS")[2]["status"] == "launch_failed");
     CHECK(box.trials_by("ITEMS")[4]["status"] == "ok");

@@ -22,12 +22,16 @@ using Texts = decltype(texts_of(hiprtcCreateProgram));
 
 hiprtcResult hiprtcCreateProgram(hiprtcProgram* program, const char* source, const char* name,
                                  int count, Texts headers, Texts names) {
-  request = {source, {}, {}, hiptune::stand_in::kWaveSize};
+  request = {{source}, {}, hiptune::stand_in::kWaveSize};
   return REAL(hiprtcCreateProgram)(program, source, name, count, headers, names);
 }
 
 hiprtcResult hiprtcAddNameExpression(hiprtcProgram program, const char* name) {
-  request.kernels.emplace_back(name);
+  if (name[0] == '&') {
+    request.code.variables.emplace_back(name + 1);
+  } else {
+    request.code.kernels.emplace_back(name);
+  }
   return REAL(hiprtcAddNameExpression)(program, name);
 }
 

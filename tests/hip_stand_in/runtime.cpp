@@ -26,7 +26,7 @@ struct Memory {
   std::size_t bytes;
   bool on_host;
 };
-struct Code {
+struct Image {
   Program program;
   std::unique_ptr<Module> module;
 };
@@ -44,8 +44,9 @@ struct Runtime {
 
   bool initialised = false;
   std::unique_ptr<Device> device;
-  std::map<const void*, std::variant<Stream, Event, Memory, Code, Graph, Executable>> handles;
+  std::map<const void*, std::variant<Stream, Event, Memory, Image, Graph, Executable>> handles;
   std::map<const void*, const void*> module_of_function;
+  std::map<const void*, std::size_t> variable_bytes;
   Work queue;
   std::optional<Work> captured;
   char* last_handle = nullptr;
@@ -96,6 +97,7 @@ hipError_t enqueue(hipStream_t stream, std::function<void()> work) {
 }
 
 bool on_device(const void* address, std::size_t bytes) {
+  if (runtime.variable_bytes.contains(address)) return bytes <= runtime.variable_bytes[address];
   const auto after = runtime.handles.upper_bound(address);
   if (after == runtime.handles.begin()) return false;
   const auto& [start, kind] = *std::prev(after);
@@ -142,7 +144,7 @@ hipError_t hipGetDeviceProperties(hipDeviceProp_t* device, int index) {
 }
 
 hipError_t hipSetDevice(int index) {
-  runtime.device = open_cpu_device(stand_in::kWaveSize);
+  runtime.device = open_cpu_device();
   return require(runtime.initialised && index == 0, "there is one device");
 }
 
@@ -171,8 +173,8 @@ hipError_t hipMemsetAsync(void* to, int byte, size_t bytes, hipStream_t stream) 
 
 hipError_t hipMemcpyAsync(void* to, const void* from, size_t bytes, hipMemcpyKind kind,
                           hipStream_t stream) {
-  REQUIRE(on_device(from, bytes));
-  REQUIRE(kind == (on_device(to, bytes) ? hipMemcpyDeviceToDevice : hipMemcpyDeviceToHost));
+  REQUIRE(on_device(from, bytes) == (kind != hipMemcpyHostToDevice));
+  REQUIRE(on_device(to, bytes) == (kind != hipMemcpyDeviceToHost));
   return enqueue(stream, [=] { std::memcpy(to, from, bytes); });
 }
 
@@ -211,14 +213,23 @@ hipError_t hipModuleLoadData(hipModule_t* module, const void* image) {
   Program twin = std::get<CompileResult>(decode({bytes + stand_in::kLengthDigits, length}).body)
                      .program.value();
   auto loaded = runtime.device->load(twin.code);
-  return create(module, Code{std::move(twin), std::move(loaded)});
+  return create(module, Image{std::move(twin), std::move(loaded)});
 }
-hipError_t hipModuleUnload(hipModule_t module) { return destroy<Code>(module); }
+hipError_t hipModuleUnload(hipModule_t module) { return destroy<Image>(module); }
 hipError_t hipModuleGetFunction(hipFunction_t* function, hipModule_t module, const char* name) {
-  Code& code = live<Code>(module);
+  Image& code = live<Image>(module);
   void* const entry = std::get<void*>(code.module->function(code.program.kernel(name).symbol, 0));
   runtime.module_of_function[entry] = module;
   *function = static_cast<hipFunction_t>(entry);
+  return hipSuccess;
+}
+
+hipError_t hipModuleGetGlobal(hipDeviceptr_t* start, size_t* bytes, hipModule_t module,
+                              const char* name) {
+  Image& code = live<Image>(module);
+  const Region variable = code.module->variable(code.program.variables.at(name));
+  *start = variable.start;
+  *bytes = runtime.variable_bytes[variable.start] = variable.bytes;
   return hipSuccess;
 }
 
@@ -226,7 +237,7 @@ hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned grid_x, unsign
                                  unsigned grid_z, unsigned block_x, unsigned block_y,
                                  unsigned block_z, unsigned shared_bytes, hipStream_t stream,
                                  void** arguments, void** extra) {
-  live<Code>(runtime.module_of_function[function]);
+  live<Image>(runtime.module_of_function[function]);
   const unsigned threads = block_x * block_y * block_z;
   REQUIRE(grid_x * grid_y * grid_z > 0 && threads > 0 && threads <= 1024 && extra == nullptr);
   void* const entry = function;

@@ -34,12 +34,11 @@ Numbers numbers_in(const GuardedBuffer& buffer) {
 
 ReferenceRun run_reference(const Instance& instance) {
   static const Program toolkit_program = compiled(Toolkit::compile_request(instance.target()));
-  const auto device = open_cpu_device(instance.target().wave_size);
+  const auto device = open_cpu_device();
   Toolkit toolkit(*device, instance.target(), toolkit_program);
   const TestCase test = instance.test_cases().front();
-  CompileRequest request{instance.reference_source(), {}, {}, instance.target().wave_size};
-  for (const LaunchSpec& launch : test.reference.launches) request.kernels.push_back(launch.kernel);
-  const LoadedProgram reference(*device, compiled(request));
+  const LoadedProgram reference(
+      *device, compiled({instance.reference_code(), {}, instance.target().wave_size}));
 
   Testbed testbed(toolkit, test, 0);
   ReferenceRun run;

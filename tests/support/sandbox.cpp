@@ -2,7 +2,7 @@
 
 #include <sys/wait.h>
 
-#include "engine/run.hpp"
+#include "engine/tune.hpp"
 #include "support/subprocess.hpp"
 
 namespace hiptune::testing {
@@ -20,7 +20,7 @@ bool has_backend(const std::string& name) {
   return fs::exists(build_folder() / ("libexec/hiptune/hiptune-compile-" + name));
 }
 
-Sandbox::Sandbox() { fs::copy("tests/cases", folder_.path()); }
+Sandbox::Sandbox() { fs::copy("tests/cases", folder_.path(), fs::copy_options::recursive); }
 
 void Sandbox::write(const std::string& name, std::string_view text) const {
   fs::create_directories(path(name).parent_path());

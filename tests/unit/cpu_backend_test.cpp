@@ -13,14 +13,15 @@ constexpr int kThreads = 128;
 void expect_threads(int wave_size, const std::string& statements,
                     const std::function<long long(int)>& wanted) {
   INFO(statements);
-  const CompileResult result = CpuCompiler().compile(
-      {"__global__ void k(long long* out) { const int t = threadIdx.y * blockDim.x + threadIdx.x;" +
-           statements + "}",
-       {"k"},
-       {},
-       wave_size});
+  const CompileResult result =
+      CpuCompiler().compile({{"__global__ void k(long long* out) { const int t = threadIdx.y * "
+                              "blockDim.x + threadIdx.x;" +
+                                  statements + "}",
+                              {"k"}},
+                             {},
+                             wave_size});
   REQUIRE_MESSAGE(result.program, result.log);
-  const auto device = open_cpu_device(wave_size);
+  const auto device = open_cpu_device();
   const auto module = device->load(result.program->code);
   std::vector<long long> got(kThreads);
   device->launch({module->function(result.program->kernels[0].symbol, 0),

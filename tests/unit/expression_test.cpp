@@ -1,5 +1,6 @@
 #include "problem/expression.hpp"
 
+#include "problem/parameter.hpp"
 #include "tests/support/sandbox.hpp"
 
 namespace hiptune::testing {
@@ -9,7 +10,72 @@ std::string evaluated(const std::string& text) {
   return Expression(text, "here").evaluate(Scope{{"n", 10}, {"word", "abc"}}).literal();
 }
 
+std::string random_expression(Random& random, int depth) {
+  static const std::vector<std::string> kLeaves{"0",  "1",   "2",    "3", "7",
+                                                "64", "0.5", "2.25", "n", "True"};
+  static const std::vector<std::string> kForms{"@ + @",
+                                               "@ - @",
+                                               "@ * @",
+                                               "@ / @",
+                                               "@ // @",
+                                               "@ % @",
+                                               "(@)",
+                                               "-@",
+                                               "(@) ** 2",
+                                               "2 ** -(@ % 4)",
+                                               "(@ << 3)",
+                                               "(@ >> 1)",
+                                               "(@ & @)",
+                                               "(@ | @ ^ @)",
+                                               "(@ < @ <= @)",
+                                               "(@ == @)",
+                                               "(@ != @ > @)",
+                                               "(@ and @ or @)",
+                                               "(not @)",
+                                               "(@ if @ else @)",
+                                               "abs(@)",
+                                               "int(@)",
+                                               "min(@, @)",
+                                               "max([@, @])",
+                                               "[@, @][@ > 1]",
+                                               "(@ in [1, @])",
+                                               "len(range(int(@) % 9, 20, 3))",
+                                               "sum([i * (@) for i in range(4) if i != 2])"};
+  const std::vector<std::string>& choices = depth == 0 ? kLeaves : kForms;
+  std::string text;
+  for (const char c : choices[random_below(random, choices.size())])
+    text += c == '@' ? random_expression(random, static_cast<int>(random_below(random, depth)))
+                     : std::string(1, c);
+  return text;
+}
+
 TEST_SUITE("unit") {
+  TEST_CASE("random expressions give what Python gives, or fail where it does") {
+    Random random(7);
+    std::string lines;
+    for (int i = 0; i < 5000; ++i) {
+      const std::string text = random_expression(random, 4);
+      std::string value = "None";
+      complaint_of([&] { value = evaluated(text); });
+      lines += fmt::format("{};{}\n", text, value);
+    }
+    const Sandbox box;
+    box.write("lines", lines);
+    box.write("judge.py", R"(
+values = 0
+for line in open("lines"):
+    text, ours = line.split(";")
+    try:
+        wanted = eval(text, {"n": 10})
+    except (ArithmeticError, TypeError):
+        wanted = None
+    values += wanted is not None
+    if wanted != eval(ours) or isinstance(wanted, float) != isinstance(eval(ours), float):
+        print(text, "is", wanted, "and not", ours)
+print(values > 4000))");
+    CHECK(box.run("python3 -W ignore judge.py").output == std::string("True\n"));
+  }
+
   TEST_CASE("expressions have Python's meaning") {
     for (const auto& [text, value] : std::map<std::string, std::string>{
              {"-7 // 2", "-4"},

@@ -24,7 +24,7 @@ using Buffers = std::map<std::string, Numbers>;
 using Routine = std::function<void(Buffers&, Number alpha, Number beta)>;
 
 void expect_reference(const std::string& tuner, const Assignment& sizes, const Routine& routine) {
-  const Problem problem = load_problem(tuner);
+  const ProblemRules problem = load_problem(tuner);
   for (const Precision& precision : problem.precisions) {
     INFO(tuner, " ", precision.name);
     const Number alpha(1.5, is_complex(precision.type) ? -0.25 : 0);

@@ -11,7 +11,7 @@ namespace tiled {
 struct Core {
   static constexpr bool kNarrow = sizeof(Real) == 2;
   static constexpr int kChunk = kNarrow ? 8 : 4;
-  static constexpr int kDepth = kNarrow ? 16 : 4;
+  static constexpr int kDepth = TILE_K < 16 ? TILE_K : 16;
   static constexpr bool kLoadsAcrossK = true;
   static constexpr int kRows = 4;
   static constexpr int kColumns = 2;
@@ -23,12 +23,15 @@ struct Core {
   static __device__ int column(int j) { return j * 8 + lane() / 4; }
 
 #if PRECISION == 64
-  using Fragment = Pack<double, 2>;
+  using Fragment = Pack<double, kDepth / 2>;
 
   template <class Tile>
   static __device__ __forceinline__ Fragment load(const Tile& tile, int index, int k) {
-    return {{*tile.at(index + lane() / 4, k + lane() % 4),
-             *tile.at(index + 8 + lane() / 4, k + lane() % 4)}};
+    Fragment fragment;
+#pragma unroll
+    for (int i = 0; i < kDepth / 2; ++i)
+      fragment[i] = *tile.at(index + i % 2 * 8 + lane() / 4, k + i / 2 * 4 + lane() % 4);
+    return fragment;
   }
 #else
   using Fragment = Pack<unsigned, 4>;
@@ -49,7 +52,14 @@ struct Core {
     for (int half = 0; half < 2; ++half) {
       Sum* const s = &sums[2 * half];
 #if PRECISION == 64
-      ptx::mma_16x8x4(b, a[half], s[0], s[1], s[4], s[5]);
+#if __CUDA_ARCH__ >= 900 && TILE_K >= 16
+      ptx::mma_16x8x16(b, {{a[half], a[half + 2], a[half + 4], a[half + 6]}}, s[0], s[1], s[4],
+                       s[5]);
+#else
+#pragma unroll
+      for (int i = 0; i < kDepth / 2; i += 2)
+        ptx::mma_16x8x4({{b[i], b[i + 1]}}, a[i + half], s[0], s[1], s[4], s[5]);
+#endif
 #else
       ptx::mma_16x8x16<Real>(b, {{a[half], a[half + 2]}}, s[0], s[1], s[4], s[5]);
 #endif

@@ -30,7 +30,40 @@ hiptune_cpu::Index position_in(const Extent& extent, std::int64_t place) {
 
 }  // namespace
 
-void BlockRunner::barrier() { running->pause(State::at_barrier); }
+void BlockRunner::barrier() {
+  running->current_->barrier = __builtin_return_address(0);
+  running->pause(State::at_barrier);
+}
+
+void BlockRunner::access(const void* at, unsigned long bytes, hiptune_cpu::Access kind,
+                         const void* site) {
+  running->actor_.site = site;
+  running->fault_ = running->sanitizer_->judge(at, bytes, kind, running->actor_);
+  if (running->fault_) running->pause(State::done);
+}
+
+void BlockRunner::abandon_launch(const std::string& fault) {
+  const hiptune_cpu::Index block = entry_->runtime->block;
+  fault_.reset();
+  // They stand in the middle of the kernel.
+  threads_.clear();
+  throw KernelFault("{}, in block ({}, {}, {})", fault, block.x, block.y, block.z);
+}
+
+void BlockRunner::require_one_barrier(std::size_t count) {
+  const auto end = threads_.begin() + static_cast<std::ptrdiff_t>(count);
+  const auto waiting = std::ranges::find(threads_.begin(), end, State::at_barrier, &Thread::state);
+  if (waiting == end) return;
+  const auto other = std::find_if(threads_.begin(), end, [&](const Thread& thread) {
+    return thread.state != State::at_barrier || thread.barrier != waiting->barrier;
+  });
+  if (other == end) return;
+  abandon_launch(fmt::format(
+      "divergent barrier: thread {} waits at {}, but thread {} {}", waiting - threads_.begin(),
+      sanitizer_->line_of(waiting->barrier), other - threads_.begin(),
+      other->state == State::done ? "has ended without it"
+                                  : "at " + sanitizer_->line_of(other->barrier)));
+}
 
 const hiptune_cpu::Exchange& BlockRunner::exchange(unsigned long long value, int site) {
   running->current_->value = value;
@@ -71,6 +104,9 @@ void BlockRunner::run(const hiptune_cpu::Entry& entry, const Call& call) {
   runtime.grid_size = index_of(call.grid[0], call.grid[1], call.grid[2]);
   runtime.barrier = barrier;
   runtime.exchange = exchange;
+  runtime.access = access;
+  sanitizer_ = static_cast<Sanitizer*>(runtime.sanitizer);
+  if (sanitizer_ != nullptr) sanitizer_->begin(call);
   runtime.nanoseconds = nanoseconds;
   for (std::int64_t block = 0; block < call.grid[0] * call.grid[1] * call.grid[2]; ++block) {
     runtime.block = position_in(call.grid, block);
@@ -81,9 +117,11 @@ void BlockRunner::run(const hiptune_cpu::Entry& entry, const Call& call) {
 void BlockRunner::run_block(std::size_t count) {
   for (std::size_t i = 0; i < count; ++i) threads_[i].state = State::ready;
   for (bool waiting = true; waiting;) {
-    for (std::size_t first = 0; first < count; first += wave_size_) {
-      run_wave(first, std::min(first + wave_size_, count));
+    ++actor_.block_phase;
+    for (std::size_t first = 0; first < count; first += entry_->wave_size) {
+      run_wave(first, std::min(first + entry_->wave_size, count));
     }
+    if (sanitizer_ != nullptr) require_one_barrier(count);
     waiting = false;
     for (std::size_t i = 0; i < count; ++i) {
       if (threads_[i].state != State::at_barrier) continue;
@@ -95,13 +133,19 @@ void BlockRunner::run_block(std::size_t count) {
 
 /// Until each of its lanes is done or at a barrier.
 void BlockRunner::run_wave(std::size_t first, std::size_t end) {
+  actor_.wave = static_cast<int>(first) / entry_->wave_size;
   do {
+    ++actor_.wave_phase;
     for (std::size_t i = first; i < end; ++i) {
       if (threads_[i].state != State::ready) continue;
       current_ = &threads_[i];
       entry_->runtime->thread = current_->index;
       entry_->runtime->lane = static_cast<int>(i - first);
+      actor_.thread = static_cast<int>(i);
       current_->fiber = std::move(current_->fiber).resume();
+      if (fault_)
+        abandon_launch(
+            fmt::format("{}, by thread {} at {}", *fault_, i, sanitizer_->line_of(actor_.site)));
     }
   } while (release_exchange(first, end));
 }

@@ -3,8 +3,7 @@
 #include <boost/context/fiber.hpp>
 #include <vector>
 
-#include "backends/device.hpp"
-#include "cpu/abi.hpp"
+#include "backends/cpu/sanitizer.hpp"
 
 namespace hiptune {
 
@@ -12,8 +11,7 @@ namespace hiptune {
 /// barrier or a wave operation.
 class BlockRunner {
  public:
-  explicit BlockRunner(int wave_size) : wave_size_(wave_size) {}
-
+  /// Throws KernelFault where sanitized code does wrong.
   void run(const hiptune_cpu::Entry& entry, const Call& call);
 
  private:
@@ -24,19 +22,26 @@ class BlockRunner {
     hiptune_cpu::Index index{};
     State state = State::done;
     int site = 0;
+    const void* barrier = nullptr;
     unsigned long long value = 0;
   };
 
   static void barrier();
+  static void access(const void* at, unsigned long bytes, hiptune_cpu::Access kind,
+                     const void* site);
   static const hiptune_cpu::Exchange& exchange(unsigned long long value, int site);
 
   void add_thread();
   void pause(State state);
   void run_block(std::size_t count);
+  void require_one_barrier(std::size_t count);
+  [[noreturn]] void abandon_launch(const std::string& fault);
   void run_wave(std::size_t first, std::size_t end);
   bool release_exchange(std::size_t first, std::size_t end);
 
-  std::size_t wave_size_;
+  Sanitizer* sanitizer_ = nullptr;
+  Actor actor_;
+  std::optional<std::string> fault_;
   const hiptune_cpu::Entry* entry_ = nullptr;
   std::vector<void*> arguments_;
   hiptune_cpu::Exchange exchange_{};

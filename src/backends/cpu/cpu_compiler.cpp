@@ -6,8 +6,9 @@
 #include <cstdlib>
 #include <regex>
 
+#include "backends/cpu/sanitizer.hpp"
 #include "backends/elf.hpp"
-#include "problem/source.hpp"
+#include "problem/source/source.hpp"
 #include "support/clock.hpp"
 #include "support/hash.hpp"
 #include "support/subprocess.hpp"
@@ -17,23 +18,23 @@ namespace {
 
 constexpr std::size_t kMaxCodeBytes = 256 * kMiB;
 
-// Kernels pun types freely. Without -fno-gnu-unique a module could never be unloaded. Stripping
-// makes equal code give equal bytes.
+// Kernels pun types freely. Without -fno-gnu-unique a module could never be unloaded.
 const std::vector<std::string> kOptions{"-std=c++17",
-                                        "-O1",
                                         "-shared",
                                         "-fPIC",
                                         "-pipe",
-                                        "-s",
                                         "-fno-exceptions",
                                         "-fno-strict-aliasing",
                                         "-fno-gnu-unique",
                                         "-fvisibility=hidden",
-                                        "-fdata-sections",
-                                        "-ffunction-sections",
-                                        "-Wl,--gc-sections",
                                         "-Wl,--no-undefined",
                                         "-nodefaultlibs"};
+// Stripping makes equal code give equal bytes.
+const std::vector<std::string> kPlainOptions{"-O1", "-s", "-fdata-sections", "-ffunction-sections",
+                                             "-Wl,--gc-sections"};
+// More optimisation would remove accesses, and merge or double barriers.
+const std::vector<std::string> kSanitizingOptions{"-Og", "-g1", "-fsanitize=thread",
+                                                  "-DHIPTUNE_SANITIZE"};
 const std::vector<std::string> kLibraries{"-lm", "-lc", "-lgcc"};
 
 /// No macro can make `extern __shared__ T name[];` valid C++, so it becomes a pointer.
@@ -55,28 +56,42 @@ std::string CpuCompiler::identity() const {
   const CommandResult version = run_command({executable_, "--version"});
   if (version.status != 0)
     throw Error("{} --version {}", executable_, describe_exit(version.status));
-  return fmt::format("{} {} (prelude {:.8})", split(version.output, '\n')[0],
-                     fmt::join(kOptions, " "), content_hash(prelude_));
+  return fmt::format("{} {} {} (prelude {:.8})", split(version.output, '\n')[0],
+                     fmt::join(kOptions, " "), fmt::join(kPlainOptions, " "),
+                     content_hash(prelude_));
 }
 
 CompileResult CpuCompiler::compile(const CompileRequest& request) {
-  std::string text = request.wave_size_macro() + prelude_ + with_dynamic_shared(request.source) +
+  std::string text = request.wave_size_macro() + prelude_ +
+                     with_dynamic_shared(request.code.source) +
                      "\n#line 1 \"the list of launches\"\n";
   Program program;
-  for (const std::string& name : request.kernels) {
+  for (const std::string& name : request.code.kernels) {
     program.kernels.push_back({name, fmt::format("hiptune_entry_{}", program.kernels.size()), {}});
     text += fmt::format(
         "extern \"C\" __attribute__((visibility(\"default\"))) const hiptune_cpu::Entry {} = "
         "hiptune_cpu::entry_of<&{}>();\n",
         program.kernels.back().symbol, name);
   }
+  for (const std::string& name : request.code.variables) {
+    const std::string symbol = fmt::format("hiptune_variable_{}", program.variables.size());
+    text += fmt::format(
+        "extern \"C\" __attribute__((visibility(\"default\"))) const hiptune_cpu::Variable {0} = "
+        "{{&{1}, sizeof({1})}};\n",
+        symbol, name);
+    program.variables[name] = symbol;
+  }
   const ScratchFolder folder;
   const Path input = folder.path() / "kernel.cpp";
   const Path output = folder.path() / "kernel.so";
   replace_file(input, text, Durability::survives_kill);
   std::vector<std::string> command{executable_, input, "-o", output};
-  command.insert(command.end(), kOptions.begin(), kOptions.end());
-  command.insert(command.end(), kLibraries.begin(), kLibraries.end());
+  for (const auto* part :
+       {&kOptions, request.sanitize ? &kSanitizingOptions : &kPlainOptions, &kLibraries})
+    command.insert(command.end(), part->begin(), part->end());
+  // The user's other options are for a GPU's compiler.
+  std::ranges::copy_if(request.code.options, std::back_inserter(command),
+                       [](const std::string& option) { return option.starts_with("-std="); });
 
   CompileResult result;
   const Clock::time_point start = Clock::now();
@@ -87,12 +102,13 @@ CompileResult CpuCompiler::compile(const CompileRequest& request) {
   if (run.status != 0) return result;
 
   program.code = read_bytes(output, kMaxCodeBytes);
-  for (const Elf64_Phdr& segment : elf_segments(program.code, PT_TLS)) {
-    for (CompiledKernel& kernel : program.kernels) {
-      // Only the sum over the kernels is known. The mean is what the largest takes at least.
-      kernel.resources.shared_bytes =
-          static_cast<std::int64_t>(segment.p_memsz / program.kernels.size());
-    }
+  std::size_t shared_bytes = 0;
+  for (const Elf64_Phdr& segment : elf_segments(program.code, PT_TLS))
+    shared_bytes = request.sanitize ? Sanitizer::shared_bytes(program.code) : segment.p_memsz;
+  for (CompiledKernel& kernel : program.kernels) {
+    // Only the sum over the kernels is known. The mean is what the largest takes at least.
+    kernel.resources.shared_bytes =
+        static_cast<std::int64_t>(shared_bytes / program.kernels.size());
   }
   result.program = std::move(program);
   return result;

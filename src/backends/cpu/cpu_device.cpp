@@ -33,8 +33,6 @@ class FencedMemory : public Allocation {
   Address address() const override { return static_cast<Address>(mapping_) + kFenceBytes; }
 
  private:
-  static constexpr std::size_t kFenceBytes = 64 * kMiB;
-
   std::size_t mapped_bytes_;
   void* mapping_;
 };
@@ -44,38 +42,38 @@ class SharedObject : public Module {
   explicit SharedObject(const std::string& code) : file_(::memfd_create("kernel", MFD_CLOEXEC)) {
     write_all(file_.get(), code, "the kernel's code");
     // The loader knows a library by its path, so the descriptor stays open to keep that unique.
-    library_.reset(::dlopen(fmt::format("/proc/self/fd/{}", file_.get()).c_str(), RTLD_NOW));
+    const std::string path = fmt::format("/proc/{}/fd/{}", ::getpid(), file_.get());
+    library_.reset(::dlopen(path.c_str(), RTLD_NOW));
     if (!library_) throw DeviceError("dlopen: {}", ::dlerror());
+    if (void* const start = ::dlsym(library_.get(), "hiptune_shared_start"))
+      sanitizer_.emplace(code, path, static_cast<Address>(start));
   }
 
   Function function(const std::string& symbol, std::int64_t /*dynamic_shared_bytes*/) override {
-    void* entry = ::dlsym(library_.get(), symbol.c_str());
-    if (entry == nullptr) throw DeviceError("dlsym: {}", ::dlerror());
+    void* const entry = find(symbol);
+    if (sanitizer_) static_cast<hiptune_cpu::Entry*>(entry)->runtime->sanitizer = &*sanitizer_;
     return entry;
   }
 
+  Region variable(const std::string& symbol) override {
+    const auto* found = static_cast<hiptune_cpu::Variable*>(find(symbol));
+    return {symbol, static_cast<Address>(const_cast<void*>(found->start)), found->bytes};
+  }
+
  private:
+  void* find(const std::string& symbol) const {
+    void* const found = ::dlsym(library_.get(), symbol.c_str());
+    if (found == nullptr) throw DeviceError("dlsym: {}", ::dlerror());
+    return found;
+  }
+
+  std::optional<Sanitizer> sanitizer_;
   Descriptor file_;
   std::unique_ptr<void, int (*)(void*)> library_{nullptr, ::dlclose};
 };
 
-void require_matching_arguments(const hiptune_cpu::Entry& entry, const Call& call) {
-  std::size_t count = 0;
-  while (entry.parameter_bytes[count] != 0) ++count;
-  if (count != call.arguments.size()) {
-    throw DeviceError("the kernel takes {} arguments, not {}", count, call.arguments.size());
-  }
-  for (std::size_t i = 0; i < count; ++i) {
-    if (entry.parameter_bytes[i] == call.arguments[i].size()) continue;
-    throw DeviceError("the kernel's argument {} has {} bytes, not {}", i + 1,
-                      entry.parameter_bytes[i], call.arguments[i].size());
-  }
-}
-
 class CpuDevice : public Device {
  public:
-  explicit CpuDevice(int wave_size) : runner_(wave_size) {}
-
   std::unique_ptr<Allocation> allocate(std::size_t bytes) override {
     return std::make_unique<FencedMemory>(bytes);
   }
@@ -92,13 +90,15 @@ class CpuDevice : public Device {
     std::memset(to, byte, bytes);
   }
   void copy(Address to, Address from, std::size_t bytes) override { std::memcpy(to, from, bytes); }
+  void upload(Address to, std::string_view bytes) override {
+    std::memcpy(to, bytes.data(), bytes.size());
+  }
   void download(void* to, Address from, std::size_t bytes) override {
     std::memcpy(to, from, bytes);
   }
 
   void launch(const Call& call) override {
     const auto& entry = *static_cast<const hiptune_cpu::Entry*>(std::get<void*>(call.function));
-    require_matching_arguments(entry, call);
     runner_.run(entry, call);
   }
   std::function<void()> capture(const std::function<void()>& enqueue) override { return enqueue; }
@@ -128,8 +128,6 @@ Target cpu_target() {
   return target;
 }
 
-std::unique_ptr<Device> open_cpu_device(int wave_size) {
-  return std::make_unique<CpuDevice>(wave_size);
-}
+std::unique_ptr<Device> open_cpu_device() { return std::make_unique<CpuDevice>(); }
 
 }  // namespace hiptune

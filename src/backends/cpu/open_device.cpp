@@ -4,8 +4,6 @@ namespace hiptune {
 
 std::vector<Target> list_devices() { return {cpu_target()}; }
 
-std::unique_ptr<Device> open_device(int /*index*/, const Target& target) {
-  return open_cpu_device(target.wave_size);
-}
+std::unique_ptr<Device> open_device(int /*index*/) { return open_cpu_device(); }
 
 }  // namespace hiptune

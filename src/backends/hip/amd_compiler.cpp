@@ -41,6 +41,12 @@ std::vector<std::string> compile_options(const std::string& architecture) {
   return {"--gpu-architecture=" + architecture, "-std=c++17", "-O3"};
 }
 
+std::vector<std::string> include_options(const Path& /*library_folder*/) { return {}; }
+
+std::string own_spelling(const std::string& option) {
+  return option.ends_with("-use_fast_math") ? "-ffast-math" : option;
+}
+
 Resources resources_of(const std::string& symbol, const std::string& code,
                        const std::string& /*log*/) {
   const Json metadata = metadata_of(code);

@@ -41,12 +41,39 @@ Program program_of(hiprtcProgram handle, const CompileRequest& request, const st
   HIPRTC_CHECK(hiprtcGetCodeSize(handle, &size));
   program.code.resize(size);
   HIPRTC_CHECK(hiprtcGetCode(handle, program.code.data()));
-  for (const std::string& name : request.kernels) {
+  for (const std::string& name : request.code.kernels) {
     const char* symbol = nullptr;
     HIPRTC_CHECK(hiprtcGetLoweredName(handle, name.c_str(), &symbol));
     program.kernels.push_back({name, symbol, vendor::resources_of(symbol, program.code, log)});
   }
+  for (const std::string& name : request.code.variables) {
+    const char* symbol = nullptr;
+    HIPRTC_CHECK(hiprtcGetLoweredName(handle, ('&' + name).c_str(), &symbol));
+    program.variables[name] = symbol;
+  }
   return program;
+}
+
+Path library_file() {
+  Dl_info library{};
+  if (::dladdr(reinterpret_cast<void*>(hiprtcVersion), &library) == 0) {
+    throw Error("cannot find the compiler's library");
+  }
+  return std::filesystem::canonical(library.dli_fname);
+}
+
+std::vector<std::string> options_of(const CompileRequest& request) {
+  static const std::vector<std::string> kIncludes =
+      vendor::include_options(library_file().parent_path());
+  const auto is_standard = [](const std::string& option) { return option.find("-std=") <= 1; };
+  std::vector<std::string> options = vendor::compile_options(request.architecture);
+  options.insert(options.end(), kIncludes.begin(), kIncludes.end());
+  for (const std::string& option : request.code.options) {
+    if (is_standard(option)) std::erase_if(options, is_standard);
+    options.push_back(vendor::own_spelling(option));
+  }
+  std::erase(options, "");
+  return options;
 }
 
 class HipCompiler : public Compiler {
@@ -56,11 +83,7 @@ class HipCompiler : public Compiler {
     int minor = 0;
     HIPRTC_CHECK(hiprtcVersion(&major, &minor));
     // hiprtcVersion has said 9.0 for years, so the library's file tells releases apart.
-    Dl_info library{};
-    if (::dladdr(reinterpret_cast<void*>(hiprtcVersion), &library) == 0) {
-      throw Error("cannot find the compiler's library");
-    }
-    const auto file = std::filesystem::canonical(library.dli_fname);
+    const Path file = library_file();
     const std::vector<std::string> options = vendor::compile_options({});
     return fmt::format("{} {}.{} ({}, {} bytes) {}{}", vendor::kCompilerName, major, minor,
                        file.filename().string(), std::filesystem::file_size(file),
@@ -79,14 +102,17 @@ class HipCompiler : public Compiler {
 
  private:
   static CompileResult attempt(const CompileRequest& request, const char* extra_option) {
-    const std::string text = request.wave_size_macro() + request.source;
+    const std::string text = request.wave_size_macro() + request.code.source;
     hiprtcProgram handle = nullptr;
     HIPRTC_CHECK(hiprtcCreateProgram(&handle, text.c_str(), "kernel.hip", 0, nullptr, nullptr));
     const UniqueProgram program(handle);
-    for (const std::string& name : request.kernels) {
+    for (const std::string& name : request.code.kernels) {
       HIPRTC_CHECK(hiprtcAddNameExpression(handle, name.c_str()));
     }
-    const std::vector<std::string> options = vendor::compile_options(request.architecture);
+    for (const std::string& name : request.code.variables) {
+      HIPRTC_CHECK(hiprtcAddNameExpression(handle, ('&' + name).c_str()));
+    }
+    const std::vector<std::string> options = options_of(request);
     std::vector<const char*> pointers;
     pointers.reserve(options.size());
     for (const std::string& option : options) pointers.push_back(option.c_str());

@@ -65,6 +65,13 @@ class HipModule : public Module {
     return static_cast<void*>(function);
   }
 
+  Region variable(const std::string& symbol) override {
+    void* start = nullptr;
+    std::size_t bytes = 0;
+    HIP_CHECK(hipModuleGetGlobal(&start, &bytes, module_.get(), symbol.c_str()));
+    return {symbol, static_cast<Address>(start), bytes};
+  }
+
  private:
   // Kept because a runtime that loads lazily may read the image later.
   std::string code_;
@@ -112,6 +119,11 @@ class HipDevice : public Device {
 
   void copy(Address to, Address from, std::size_t bytes) override {
     HIP_CHECK(hipMemcpyAsync(to, from, bytes, hipMemcpyDeviceToDevice, stream_.get()));
+  }
+
+  void upload(Address to, std::string_view bytes) override {
+    HIP_CHECK(hipMemcpyAsync(to, bytes.data(), bytes.size(), hipMemcpyHostToDevice, stream_.get()));
+    synchronize();
   }
 
   void download(void* to, Address from, std::size_t bytes) override {
@@ -199,8 +211,6 @@ std::vector<Target> list_devices() {
   return targets;
 }
 
-std::unique_ptr<Device> open_device(int index, const Target& /*target*/) {
-  return std::make_unique<HipDevice>(index);
-}
+std::unique_ptr<Device> open_device(int index) { return std::make_unique<HipDevice>(index); }
 
 }  // namespace hiptune

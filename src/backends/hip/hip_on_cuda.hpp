@@ -20,7 +20,7 @@ inline constexpr auto hipStreamCaptureModeGlobal = CU_STREAM_CAPTURE_MODE_GLOBAL
 inline constexpr auto hipEventDefault = CU_EVENT_DEFAULT;
 inline constexpr unsigned hipHostMallocMapped = CU_MEMHOSTALLOC_DEVICEMAP;
 inline constexpr unsigned hipHostMallocCoherent = 0;
-enum hipMemcpyKind { hipMemcpyDeviceToHost, hipMemcpyDeviceToDevice };
+enum hipMemcpyKind { hipMemcpyHostToDevice, hipMemcpyDeviceToHost, hipMemcpyDeviceToDevice };
 
 inline constexpr auto hipInit = cuInit;
 inline constexpr auto hipDriverGetVersion = cuDriverGetVersion;
@@ -65,6 +65,11 @@ inline hipError_t hipFree(void* memory) { return cuMemFree(reinterpret_cast<CUde
 
 inline hipError_t hipHostGetDevicePointer(void** device, void* host, unsigned flags) {
   return cuMemHostGetDevicePointer(reinterpret_cast<CUdeviceptr*>(device), host, flags);
+}
+
+inline hipError_t hipModuleGetGlobal(void** start, size_t* bytes, hipModule_t module,
+                                     const char* name) {
+  return cuModuleGetGlobal(reinterpret_cast<CUdeviceptr*>(start), bytes, module, name);
 }
 
 inline hipError_t hipMemsetAsync(void* to, int byte, size_t bytes, hipStream_t stream) {

@@ -31,6 +31,17 @@ std::vector<std::string> compile_options(const std::string& architecture) {
   return options;
 }
 
+std::vector<std::string> include_options(const Path& library_folder) {
+  const std::string folder = library_folder.parent_path() / "include";
+  return {"-I" + folder, "-I" + folder + "/cccl"};
+}
+
+std::string own_spelling(const std::string& option) {
+  if (option == "-ffast-math") return "--use_fast_math";
+  // NVRTC always optimises, and refuses to be told so.
+  return option.size() == 3 && option.starts_with("-O") ? "" : option;
+}
+
 Resources resources_of(const std::string& symbol, const std::string& /*code*/,
                        const std::string& log) {
   const std::size_t start = log.find("entry function '" + symbol + "'");

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "backends/compiler.hpp"
+#include "support/files.hpp"
 
 namespace hiptune::vendor {
 
@@ -17,6 +18,10 @@ extern const char* const kReportOption;
 /// Options that the user's environment adds behind our back.
 std::string hidden_options();
 std::vector<std::string> compile_options(const std::string& architecture);
+/// Where the headers lie that come with the compiler, given the folder of its library.
+std::vector<std::string> include_options(const Path& library_folder);
+/// A user's option as this compiler spells it; empty where it has no use for it.
+std::string own_spelling(const std::string& option);
 Resources resources_of(const std::string& symbol, const std::string& code, const std::string& log);
 
 }  // namespace hiptune::vendor

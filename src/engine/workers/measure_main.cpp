@@ -21,16 +21,24 @@ class MeasuringWorker {
         [] {
           return Hello{list_devices(), {}};
         },
-        [this](Body request) {
-          auto* setup = std::get_if<BenchSetup>(&request);
-          return setup != nullptr ? prepare(std::move(*setup))
-                                  : measure(std::get<Measure>(request));
-        });
+        [this](Body request) { return answer(std::move(request)); });
   }
 
  private:
+  std::optional<Body> answer(Body request) {
+    if (const auto* supply = std::get_if<Supply>(&request)) {
+      for (const std::string& hash : supply->forget) data_.erase(hash);
+      data_[supply->data.hash()] = supply->data;
+      return std::nullopt;
+    }
+    auto* setup = std::get_if<BenchSetup>(&request);
+    for (Data* data : setup != nullptr ? data_in(*setup) : data_in(std::get<Measure>(request)))
+      *data = data_.at(data->hash());
+    return setup != nullptr ? prepare(std::move(*setup)) : measure(std::get<Measure>(request));
+  }
+
   Body prepare(BenchSetup setup) {
-    device_ = open_device(setup.device, setup.target);
+    device_ = open_device(setup.device);
     bench_ = std::make_unique<Bench>(*device_, std::move(setup), server_.spans(),
                                      [this](const Step& step) { server_.send(step); });
     return Prepared{bench_->reference_timing()};
@@ -58,6 +66,7 @@ class MeasuringWorker {
   }
 
   Server server_;
+  std::map<std::string, Data> data_;
   std::unique_ptr<Device> device_;
   std::unique_ptr<Bench> bench_;
 };

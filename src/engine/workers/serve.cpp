@@ -24,11 +24,12 @@ Server::Server() : channel_(Descriptor(kWorkerSocket)) {
   ::setrlimit(RLIMIT_CORE, &no_core);
 }
 
-int Server::serve(const std::function<Hello()>& greet, const std::function<Body(Body)>& answer) {
+int Server::serve(const std::function<Hello()>& greet,
+                  const std::function<std::optional<Body>(Body)>& answer) {
   try {
     send(greet());
     while (std::optional<Message> request = channel_.receive()) {
-      send(answer(std::move(request->body)));
+      if (std::optional<Body> reply = answer(std::move(request->body))) send(std::move(*reply));
     }
     return 0;
   } catch (const InputError& error) {

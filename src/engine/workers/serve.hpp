@@ -16,7 +16,8 @@ class Server {
   void send(Body body) { channel_.send({std::move(body), spans_.take()}); }
 
   /// Says hello, then answers requests until the coordinator hangs up. Returns the exit code.
-  int serve(const std::function<Hello()>& greet, const std::function<Body(Body)>& answer);
+  int serve(const std::function<Hello()>& greet,
+            const std::function<std::optional<Body>(Body)>& answer);
 
  private:
   Channel channel_;

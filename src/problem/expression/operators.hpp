@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "problem/value.hpp"
+#include "hiptune/value.hpp"
 
 namespace hiptune::expression {
 

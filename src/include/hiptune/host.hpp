@@ -1,0 +1,91 @@
+// What a problem's host functions are given and give back. They run in the tuner's own process.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "hiptune/value.hpp"
+
+namespace hiptune {
+
+/// A buffer's content. Copies share it, and a worker gets the same content only once.
+class Data {
+ public:
+  Data() = default;
+  explicit Data(std::string bytes);
+  template <class T>
+  explicit Data(const std::vector<T>& elements)
+      : Data(std::string(reinterpret_cast<const char*>(elements.data()),
+                         elements.size() * sizeof(T))) {}
+  /// Stands for content that lies elsewhere.
+  static Data known_as(std::string hash);
+
+  explicit operator bool() const { return !hash_.empty(); }
+  const std::string& hash() const { return hash_; }
+  std::string_view bytes() const { return bytes_ ? *bytes_ : std::string_view(); }
+
+ private:
+  std::string hash_;
+  std::shared_ptr<const std::string> bytes_;
+};
+
+/// The arguments of a reference that runs on the host, at one of the sizes that are checked.
+class HostCall {
+ public:
+  struct Buffer {
+    std::size_t element_bytes = 0;
+    std::string bytes;
+  };
+
+  HostCall(Scope values, std::map<std::string, Buffer>& buffers)
+      : values_(std::move(values)), buffers_(buffers) {}
+
+  /// A scalar argument, a size, or a fact such as `precision`. Throws for another name.
+  const Value& value(const std::string& name) const;
+
+  /// Throws for an unknown name, or where T has not the size of the buffer's elements.
+  template <class T>
+  std::span<T> buffer(const std::string& name) const {
+    std::string& bytes = bytes_of(name, sizeof(T));
+    return {reinterpret_cast<T*>(bytes.data()), bytes.size() / sizeof(T)};
+  }
+
+ private:
+  std::string& bytes_of(const std::string& name, std::size_t element_bytes) const;
+
+  Scope values_;
+  std::map<std::string, Buffer>& buffers_;
+};
+
+/// Leaves the right results in the outputs and inouts.
+using HostReference = std::function<void(const HostCall&)>;
+
+/// What one configuration needs at one size, beyond what expressions can say.
+struct Preparation {
+  /// Unless empty, the configuration is pruned for this reason.
+  std::string refusal;
+  /// Further names for the expressions of launches, scalars and workspaces.
+  Assignment values;
+  /// The content of those inputs without a count that its launches use.
+  std::map<std::string, Data> inputs;
+};
+
+/// It is given the sizes, the parameters and the facts of the device and the precision.
+using Preparer = std::function<Preparation(const Scope&)>;
+
+/// What a problem has besides its file.
+struct HostCode {
+  HostReference reference;
+  Preparer prepare;
+  /// The names of Preparation::values.
+  std::vector<std::string> prepared_names;
+  /// What buffers start with, by their names.
+  std::map<std::string, Data> contents;
+};
+
+}  // namespace hiptune

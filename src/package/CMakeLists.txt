@@ -1,0 +1,28 @@
+# What `cmake --install` and `cpack` add to the programs.
+include(CMakePackageConfigHelpers)
+
+install(TARGETS hiptune_library EXPORT hiptune-targets LIBRARY DESTINATION lib)
+install(DIRECTORY ../include/hiptune DESTINATION include)
+install(EXPORT hiptune-targets NAMESPACE hiptune:: DESTINATION lib/cmake/hiptune)
+write_basic_package_version_file(hiptune-config-version.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES hiptune-config.cmake hiptune-add-tuner.cmake
+              ${CMAKE_CURRENT_BINARY_DIR}/hiptune-config-version.cmake DESTINATION lib/cmake/hiptune)
+
+configure_file(problem.schema.json ${PROJECT_BINARY_DIR}/share/hiptune/problem.schema.json COPYONLY)
+install(FILES problem.schema.json DESTINATION share/hiptune)
+install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION share/doc/hiptune RENAME copyright)
+include(hiptune-add-tuner.cmake)
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(CPACK_GENERATOR DEB)
+  set(CPACK_STRIP_FILES ON)
+  set(CPACK_PACKAGE_CONTACT "The hiptune authors")
+  set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Finds the fastest correct configuration of a HIP kernel")
+  set(CPACK_PACKAGE_DESCRIPTION "Compiles, verifies and times a kernel's configurations.")
+  set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+  # By hand, since a GPU's libraries are optional and often no package's. The -dev packages have the
+  # same names in every release.
+  set(CPACK_DEBIAN_PACKAGE_DEPENDS "g++, libfmt-dev, libxxhash0, libboost-context-dev")
+  set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libamdhip64-dev, rocm-device-libs")
+  include(CPack)
+endif()

@@ -1,0 +1,2 @@
+include(${CMAKE_CURRENT_LIST_DIR}/hiptune-targets.cmake)
+include(${CMAKE_CURRENT_LIST_DIR}/hiptune-add-tuner.cmake)

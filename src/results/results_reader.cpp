@@ -1,0 +1,115 @@
+// The reading half of results_file.hpp.
+#include <map>
+
+#include "results/results_file.hpp"
+#include "results/trial_json.hpp"
+
+namespace hiptune {
+namespace {
+
+template <class Enum>
+Enum enum_at(const JsonPlace& place, const std::string& key) {
+  return from_name<Enum>(place.at(key).text(), key, place.where());
+}
+
+Target stored_target(const JsonPlace& device) {
+  Target target{enum_at<Backend>(device, "backend"), device.at("name").text(),
+                device.at("architecture").text()};
+  target.wave_size = device.value_or("wave_size", target.wave_size);
+  target.compute_units = device.value_or("compute_units", target.compute_units);
+  target.max_threads_per_block =
+      device.value_or("max_threads_per_block", target.max_threads_per_block);
+  target.max_shared_bytes = device.value_or("max_shared_bytes", target.max_shared_bytes);
+  return target;
+}
+
+std::optional<Throughput> stored_throughput(const JsonPlace& own) {
+  if (const auto work = own.find("work"))
+    return Throughput{work->at("amount").as<double>(), work->at("unit").text()};
+  const std::optional<JsonPlace> best = own.find("best");
+  if (!best || !best->find("rate")) return std::nullopt;
+  return Throughput{1e6 * best->at("rate").as<double>() * best->at("time_ms").as<double>(),
+                    best->at("unit").text()};
+}
+
+RunInfo stored_run(const JsonPlace& file, const JsonPlace& own) {
+  RunInfo run{
+      .kind = enum_at<RunKind>(own, "command"),
+      .name = file.at("kernel_family").text(),
+      .kernel = file.value_or("best_kernel", std::string()),
+      .precision = find_precision(file.at("precision").text(), file.at("precision").where()),
+      .target = stored_target(own.at("device")),
+      .constraints = own.value_or("constraints", std::vector<std::string>()),
+      .throughput = stored_throughput(own),
+      .space_size = own.value_or("space_size", 0.0),
+      .compiler = own.value_or("compiler", std::string()),
+      .source_hash = own.value_or("source_hash", std::string()),
+      .verified = own.value_or("verified", false),
+      .sanitized = own.value_or("sanitized", false),
+      .strategy = own.value_or("strategy", std::string()),
+      .seed = own.value_or("seed", std::uint64_t{0})};
+  for (const auto& [name, size] : own.at("sizes").members()) {
+    if (!size.json().is_number_integer() || size.json() < 1)
+      size.fail("a size is a positive whole number");
+    run.sizes.emplace_back(name, size.value());
+  }
+  for (const auto& [name, values] : own.at("parameters").members()) {
+    Parameter& parameter = run.parameters.emplace_back(Parameter{name, {}});
+    for (const JsonPlace& value : values.items()) parameter.values.push_back(value.value());
+  }
+  return run;
+}
+
+FinalRound stored_final_round(const JsonPlace& own, const std::vector<Trial>& trials) {
+  FinalRound round;
+  const std::optional<JsonPlace> best = own.find("best");
+  const std::vector<JsonPlace> ties = best ? best->items("ties") : std::vector<JsonPlace>{};
+  std::vector<JsonPlace> finalists = own.items("finalists");
+  if (finalists.empty() && best) finalists.push_back(*best);
+  std::map<std::string, std::size_t> places;
+  for (const Trial& trial : trials) {
+    if (trial.status == Status::ok && trial.timing)
+      places.emplace(describe(trial.parameters), &trial - trials.data());
+  }
+  for (const JsonPlace& item : finalists) {
+    const auto place = places.find(describe(read_parameters(item)));
+    const std::optional<Timing> timing = read_timing(item);
+    if (place == places.end() || !timing) item.fail("it is not among the trials that passed");
+    round.finalists.push_back(
+        {place->second, *timing,
+         std::ranges::count(ties, item.at("parameters").json(), &JsonPlace::json) > 0});
+  }
+  if (const auto vendor = own.find("vendor")) {
+    round.vendor = {.status = enum_at<Status>(*vendor, "status"),
+                    .message = vendor->at("message").text(),
+                    .timing = read_timing(*vendor)};
+  }
+  round.copy_rate = own.value_or("copy_gb_per_s", round.copy_rate);
+  return round;
+}
+
+}  // namespace
+
+Results parse_results(std::string_view text, const std::string& origin) {
+  const Json json = parse_json(text, origin);
+  const JsonPlace file(json, origin);
+  const std::optional<JsonPlace> own = file.find("hiptune");
+  if (!own) file.fail("not a results file of hiptune: it has no key 'hiptune'");
+  own->require_format(kResultsFormat);
+  Results results{stored_run(file, *own)};
+  for (const JsonPlace& item : own->at("trials").items()) {
+    const Trial& trial = results.trials.emplace_back(read_trial(item));
+    if (!std::ranges::equal(trial.parameters, results.run.parameters, {},
+                            &Assignment::value_type::first, &Parameter::name))
+      item.fail("its parameters are not the file's");
+  }
+  results.final_round = stored_final_round(*own, results.trials);
+  results.stop_reason = enum_at<StopReason>(*own, "stopped");
+  results.warnings = own->value_or("warnings", results.warnings);
+  if (const auto seconds = own->find("seconds")) results.wall_s = seconds->value_or("wall", 0.0);
+  results.date = own->at("date").text();
+  results.file = origin;
+  return results;
+}
+
+}  // namespace hiptune
