@@ -35,11 +35,11 @@ endfunction()
 
 add_subdirectory(src)
 
-# A program that runs tuners/NAME.json, and then any further tuners that are named.
+# A program that runs the tuner NAME, and then any further tuners that are named.
 function(add_tuner name)
   list(JOIN ARGV "," tuners)
-  add_executable(hiptune_${name} src/cli/tuner_main.cpp)
-  target_compile_definitions(hiptune_${name} PRIVATE HIPTUNE_TUNER="${tuners}")
+  add_executable(hiptune_${name} src/programs/main.cpp)
+  target_compile_definitions(hiptune_${name} PRIVATE HIPTUNE_TUNERS="${tuners}")
   target_link_libraries(hiptune_${name} PRIVATE hiptune_core)
   install(TARGETS hiptune_${name})
 endfunction()
@@ -59,6 +59,8 @@ add_tuner(xconvgemm)
 add_tuner(invert)
 add_tuner(routine_xgemm)
 add_tuner(routine_xtrsv)
+add_tuner(spmv)
+add_tuner(tensor_transpose)
 
 if(PROJECT_IS_TOP_LEVEL)
   set(HIPTUNE_PRECISIONS all CACHE STRING "What the target alltuners tunes, as in 32,64")

@@ -6,7 +6,8 @@ find_package(Boost REQUIRED COMPONENTS context)
 find_library(XXHASH_LIBRARY xxhash REQUIRED)
 
 file(GLOB_RECURSE embedded RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS
-     ${PROJECT_SOURCE_DIR}/kernels/* ${PROJECT_SOURCE_DIR}/tuners/*.json)
+     ${PROJECT_SOURCE_DIR}/kernels/* ${PROJECT_SOURCE_DIR}/tuners/*.json
+     database/embedded/* report/embedded/*)
 list(TRANSFORM embedded PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE embedded_paths)
 add_custom_command(
   OUTPUT embedded.cpp
@@ -17,7 +18,8 @@ add_custom_command(
 
 # All that needs no GPU library.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS support/*.cpp problem/*.cpp results/*.cpp search/*.cpp
-     measure/*.cpp engine/*.cpp report/*.cpp cli/*.cpp api/*.cpp)
+     measure/*.cpp engine/*.cpp report/*.cpp cli/*.cpp api/*.cpp database/*.cpp
+     tuners/*.cpp programs/*.cpp)
 list(FILTER sources EXCLUDE REGEX "main\\.cpp$")
 
 # What the library's own parts share. Its users need none of it.
@@ -43,9 +45,11 @@ target_link_libraries(hiptune_core INTERFACE hiptune_library hiptune_internals)
 set_source_files_properties(search/covariance.cpp search/posterior.cpp PROPERTIES COMPILE_OPTIONS -O3)
 target_compile_definitions(hiptune_library PRIVATE EIGEN_NO_DEBUG)
 
-add_executable(hiptune cli/main.cpp)
+add_executable(hiptune programs/main.cpp)
+target_compile_definitions(hiptune PRIVATE HIPTUNE_TUNERS="")
 target_link_libraries(hiptune PRIVATE hiptune_core)
 install(TARGETS hiptune)
 
 add_subdirectory(backends)
+add_subdirectory(mpi)
 add_subdirectory(package)

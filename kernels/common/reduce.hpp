@@ -12,6 +12,15 @@ __device__ __forceinline__ T from_lane_above(T value, int distance) {
 }
 
 template <class T>
+__device__ __forceinline__ T from_lane_below(T value, int distance) {
+#ifdef __CUDACC_RTC__
+  return __shfl_up_sync(0xffffffffU, value, distance);
+#else
+  return __shfl_up(value, distance);
+#endif
+}
+
+template <class T>
 __device__ __forceinline__ Complex<T> from_lane_above(Complex<T> value, int distance) {
   return {from_lane_above(value.re, distance), from_lane_above(value.im, distance)};
 }

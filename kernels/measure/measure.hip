@@ -122,12 +122,13 @@ __device__ bool agrees(T got, T wanted, double relative, double absolute, double
 
 extern "C" __global__ void find_wrong(void* got, const void* wanted, Count count, int type,
                                       double relative, double absolute, double typical,
-                                      Findings* findings) {
+                                      const double* scales, int is_complex, Findings* findings) {
   if (first_index() == 0) findings->value_search_pending = 0;
   with_type(type, got, [&](const auto* elements) {
     const auto* right = static_cast<decltype(elements)>(wanted);
     for (Count i = first_index(); i < count; i += stride()) {
-      if (agrees(elements[i], right[i], relative, absolute, typical)) continue;
+      const double scale = scales != nullptr ? scales[i >> is_complex] : typical;
+      if (agrees(elements[i], right[i], relative, absolute, scale)) continue;
       atomicMin(&findings->first_wrong_component, i);
       return;
     }

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "hiptune/hiptune.hpp"
-#include "problem/problem_file.hpp"
+#include "cli/request.hpp"
 
 namespace hiptune {
 
@@ -12,5 +11,12 @@ struct ProblemAccess {
         problem.host_);
   }
 };
+
+inline HostTuner host_tuner(const Tuner& tuner) {
+  return {tuner.name, tuner.description, tuner.flags,
+          [make = tuner.make](const Tuner::Given& given) {
+            return ProblemAccess::rules_of(make(given));
+          }};
+}
 
 }  // namespace hiptune

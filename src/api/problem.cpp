@@ -116,6 +116,17 @@ Problem& Problem::prepare(Preparer function, std::vector<std::string> names) {
   return *this;
 }
 
+Problem& Problem::derive(Deriver function, std::vector<std::string> names) {
+  host_.derive = std::move(function);
+  host_.derived_names = std::move(names);
+  return *this;
+}
+
+Problem& Problem::summary(Summariser function) {
+  host_.summarise = std::move(function);
+  return *this;
+}
+
 Problem& Problem::flops(const Value& amount) { return patch(json_text({{"flops", amount}})); }
 
 Problem& Problem::bytes(const Value& amount) { return patch(json_text({{"bytes", amount}})); }

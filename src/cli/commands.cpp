@@ -1,22 +1,24 @@
 #include "cli/commands.hpp"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
 
 #include "cli/conclusion.hpp"
+#include "cli/database_commands.hpp"
 #include "cli/init.hpp"
+#include "cli/report.hpp"
+#include "cli/sweep.hpp"
 #include "cli/tune_all.hpp"
 #include "engine/devices.hpp"
 #include "engine/interrupt.hpp"
+#include "engine/relay.hpp"
 #include "engine/sanitize.hpp"
 #include "engine/tune.hpp"
 #include "problem/problem_file.hpp"
 #include "report/figures.hpp"
 #include "results/recording.hpp"
 #include "results/results_file.hpp"
-#include "results/t4.hpp"
 #include "search/replay.hpp"
 
 namespace hiptune {
@@ -43,7 +45,7 @@ Target target_of(const Request& request) {
 }
 
 int count_space(const Request& request, Console& console) {
-  const ProblemRules problem = load_problem(request.input, Reading::space);
+  const ProblemRules problem = request.problem(request.input, Reading::space);
   const Instance instance(problem, request.options.choices, target_of(request));
   const Space& space = instance.space();
   for (const Parameter& parameter : space.parameters()) {
@@ -62,7 +64,7 @@ int count_space(const Request& request, Console& console) {
 }
 
 ExitCode run_check(const Request& request, Console& console, Trace& trace) {
-  const ProblemRules problem = load_problem(request.input);
+  const ProblemRules problem = request.problem(request.input);
   Table table(console);
   return conclude(request.options.sanitize
                       ? sanitize(problem, request.options, table, trace)
@@ -72,8 +74,9 @@ ExitCode run_check(const Request& request, Console& console, Trace& trace) {
 
 /// The problem, and then what else its program tunes, each into a file of its own.
 ExitCode tune_in_turn(const Request& request, Console& console, Trace& trace) {
-  const std::vector<ProblemRules> problems =
-      request.problems.empty() ? std::vector{load_problem(request.input)} : request.problems;
+  const std::vector<ProblemRules> problems = request.repertoire.problems.empty()
+                                                 ? std::vector{request.problem(request.input)}
+                                                 : request.repertoire.problems;
   ExitCode worst = kDone;
   for (const ProblemRules& problem : problems) {
     RunOptions options = request.options;
@@ -94,9 +97,10 @@ ExitCode tune_in_turn(const Request& request, Console& console, Trace& trace) {
 int run_problem(const Request& request, Console& console) {
   Trace trace(request.trace);
   catch_signals();
-  const ExitCode code = request.command == Command::check ? run_check(request, console, trace)
-                        : request.input == kAllTuners     ? tune_all(request, console, trace)
-                                                          : tune_in_turn(request, console, trace);
+  const ExitCode code = request.command == Command::check   ? run_check(request, console, trace)
+                        : request.command == Command::sweep ? sweep(request, console, trace)
+                        : request.input == kAllTuners       ? tune_all(request, console, trace)
+                                                            : tune_in_turn(request, console, trace);
   trace.close();
   return code;
 }
@@ -112,24 +116,16 @@ int run_replay(const Request& request, Console& console) {
   return conclude(results, table, console);
 }
 
-int run_report(const Request& request) {
-  const Results results = read_results(request.input);
-  const std::string text = t4_text(results.trials, results.date);
-  if (const std::optional<Path>& output = request.options.output) {
-    require_writable(*output);
-    replace_file(*output, text);
-  } else {
-    write_all(STDOUT_FILENO, text, "the output");
-  }
-  return kDone;
-}
-
 /// A slip of the hand must not cost the user a file that the command reads.
 void refuse_overwriting_input(const Request& request) {
+  std::vector<std::string> read = request.inputs;
+  read.push_back(request.input);
+  for (const auto& [flag, value] : request.tuner_flags) read.push_back(value);
   for (const Path& written : {request.options.output.value_or(""), Path(request.trace)}) {
-    std::error_code missing;
-    if (std::filesystem::equivalent(written, request.input, missing)) {
-      throw InputError("{} is the input, and would be overwritten", written.string());
+    for (const std::string& input : read) {
+      std::error_code missing;
+      if (std::filesystem::equivalent(written, input, missing))
+        throw InputError("{} is the input, and would be overwritten", written.string());
     }
   }
   std::vector<std::string> others = request.warm_starts;
@@ -158,9 +154,11 @@ int execute(const Request& request) {
       write_draft(request, console);
       return kDone;
     case Command::report:
-      return run_report(request);
+      write_report(request);
+      return kDone;
     default:
-      return run_problem(request, console);
+      return request.command >= Command::db_add ? run_database_command(request, console)
+                                                : run_problem(request, console);
   }
 }
 
@@ -171,27 +169,34 @@ int complain(const std::exception& error, ExitCode code) {
 
 }  // namespace
 
-int run_program(int argc, char** argv, const std::function<std::vector<ProblemRules>()>& problems) {
+int run_program(int argc, char** argv, const std::function<Repertoire()>& repertoire) {
+  // It ends after any complaint, since its end waits for the other ranks.
+  std::optional<Cluster> job;
   try {
-    const std::optional<Request> request = parse_command_line({argv + 1, argv + argc}, problems());
-    return request ? execute(*request) : kDone;
+    const std::vector<std::string> arguments(argv + 1, argv + argc);
+    // Before the flags are read: they may name files that only rank 0 has.
+    if (std::ranges::count(arguments, "--mpi") + std::ranges::count(arguments, "-mpi") > 0) {
+      std::unique_ptr<Fabric> fabric = join_mpi_job();
+      if (fabric->rank() > 0) {
+        catch_signals();
+        relay(*fabric);
+        return kDone;
+      }
+      job.emplace(std::move(fabric));
+    }
+    std::optional<Request> request = parse_command_line(arguments, repertoire());
+    if (!request) return kDone;
+    if (job) request->options.device.cluster = &*job;
+    return execute(*request);
   } catch (const Interrupted&) {
     return kInterrupted;
   } catch (const InputError& error) {
     return complain(error, kBadInput);
+  } catch (const std::invalid_argument& error) {
+    return complain(error, kBadInput);
   } catch (const std::exception& error) {
     return complain(error, kFailed);
   }
-}
-
-int run_program(int argc, char** argv, const char* tuners) {
-  return run_program(argc, argv, [&] {
-    std::vector<ProblemRules> problems;
-    if (tuners == nullptr) return problems;
-    for (const std::string_view name : split(tuners, ','))
-      problems.push_back(load_problem(std::string(name)));
-    return problems;
-  });
 }
 
 }  // namespace hiptune

@@ -45,6 +45,24 @@ Value value_list(const std::string& text, const std::string& flag) {
   return values;
 }
 
+Value size_value(const std::string& text, const std::string& flag) {
+  return whole_number(text, flag, 1, INT64_MAX);
+}
+
+Value size_range(const std::string& text, const std::string& flag) {
+  constexpr std::int64_t kMostPoints = 10'000;
+  std::vector<std::int64_t> bounds;
+  for (const std::string_view part : split(text, ':'))
+    bounds.push_back(size_value(std::string(part), flag).integer());
+  if (bounds.size() != 3 || bounds[2] < bounds[0])
+    throw InputError("{}: expected FROM:STEP:TO, rising, got '{}'", flag, one_line(text));
+  const std::int64_t steps = (bounds[2] - bounds[0]) / bounds[1];
+  if (steps >= kMostPoints) throw InputError("{}: a range has at most {} sizes", flag, kMostPoints);
+  Value::List sizes;
+  for (std::int64_t i = 0; i <= steps; ++i) sizes.emplace_back(bounds[0] + i * bounds[1]);
+  return sizes;
+}
+
 std::pair<std::string, std::string> named(const std::string& text, const std::string& flag) {
   const std::size_t equals = text.find('=');
   if (equals == std::string::npos) {

@@ -17,6 +17,9 @@ double positive_number(const std::string& text, const std::string& flag);
 Value scalar(const std::string& text, const std::string& flag);
 /// Comma-separated numbers, bools and texts.
 Value value_list(const std::string& text, const std::string& flag);
+Value size_value(const std::string& text, const std::string& flag);
+/// FROM:STEP:TO, with TO included.
+Value size_range(const std::string& text, const std::string& flag);
 /// The two sides of NAME=VALUE.
 std::pair<std::string, std::string> named(const std::string& text, const std::string& flag);
 

@@ -13,8 +13,7 @@ using Length = std::uint64_t;
 
 }  // namespace
 
-void Channel::send(const Message& message) {
-  const std::string bytes = encode(message);
+void Channel::send(std::string_view bytes) {
   const Length length = bytes.size();
   outbox_.append(reinterpret_cast<const char*>(&length), sizeof(length)).append(bytes);
   flush();
@@ -33,14 +32,14 @@ void Channel::flush() {
   sent_ = 0;
 }
 
-std::optional<Message> Channel::receive() {
+std::optional<std::string> Channel::receive() {
   std::array<char, 1 << 16> chunk;
   while (!closed_) {
     Length length = 0;
     if (inbox_.size() >= sizeof(length)) {
       std::memcpy(&length, inbox_.data(), sizeof(length));
       if (inbox_.size() - sizeof(length) >= length) {
-        Message message = decode(std::string_view(inbox_).substr(sizeof(length), length));
+        std::string message = inbox_.substr(sizeof(length), length);
         inbox_.erase(0, sizeof(length) + length);
         return message;
       }

@@ -17,10 +17,10 @@ class Channel {
   bool closed() const { return closed_; }
   bool has_unsent() const { return !outbox_.empty(); }
 
-  void send(const Message& message);
+  void send(std::string_view bytes);
   /// Sends what the socket would not take earlier.
   void flush();
-  std::optional<Message> receive();
+  std::optional<std::string> receive();
 
  private:
   Descriptor socket_;

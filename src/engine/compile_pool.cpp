@@ -36,13 +36,29 @@ std::string first_error(std::string_view log) {
 CompilePool::CompilePool(Backend backend, const CompileOptions& options, Workplace& workplace)
     : spec_(compile_worker(backend, options)),
       workplace_(workplace),
-      timeout_(Timeout::for_compiles(options.timeout_s)),
-      slots_(options.threads) {
+      timeout_(Timeout::for_compiles(options.timeout_s)) {
+  const Cluster& cluster = workplace.cluster;
+  std::vector<std::size_t> counts;
+  for (int rank = 0; rank < cluster.size(); ++rank)
+    counts.push_back(options.threads ? *options.threads : cluster.cores(rank));
+  // In turns, so that a few jobs spread over the ranks.
+  for (std::size_t turn = 0; turn < std::ranges::max(counts); ++turn) {
+    for (int rank = 0; rank < cluster.size(); ++rank) {
+      if (turn < counts[rank]) slots_.push_back({rank});
+    }
+  }
+  int rank = 0;
   try {
-    start(slots_[0]);
+    for (int first = 0; first < cluster.size(); ++first) start(slots_[first]);
     identity_ = slots_[0].worker->await_hello().compiler;
+    while (++rank < cluster.size()) {
+      const std::string other = slots_[rank].worker->await_hello().compiler;
+      if (other != identity_)
+        throw Error("its compiler is {}, but rank 0's is {}", other, identity_);
+    }
   } catch (const Error& error) {
-    throw Error("the {} backend cannot compile: {}", name_of(backend), error.what());
+    throw Error("the {} backend cannot compile{}: {}", name_of(backend),
+                rank > 0 ? " on " + cluster.host(rank) : "", error.what());
   }
 }
 
@@ -50,7 +66,7 @@ void CompilePool::start(Slot& slot) {
   if (!slot.track) {
     slot.track = workplace_.trace.add_track(fmt::format("compile {}", &slot - slots_.data()));
   }
-  slot.worker = std::make_unique<Worker>(spec_, workplace_, *slot.track);
+  slot.worker = std::make_unique<Worker>(spec_, workplace_, slot.rank, *slot.track);
 }
 
 std::size_t CompilePool::vacancies() const {
@@ -126,7 +142,7 @@ std::optional<Compiled> CompilePool::take(Ticket ticket) {
 void CompilePool::clear() {
   // All are killed before the first is waited for, so that they wind down together.
   for (Worker* worker : workers()) worker->kill();
-  for (Slot& slot : slots_) slot = {slot.track, nullptr, std::nullopt};
+  for (Slot& slot : slots_) slot = {slot.rank, slot.track, nullptr, std::nullopt};
   queue_.clear();
   done_.clear();
 }

@@ -49,6 +49,7 @@ class CompilePool {
     int attempts = 0;
   };
   struct Slot {
+    int rank = 0;
     std::optional<int> track;
     std::unique_ptr<Worker> worker;
     std::optional<Job> job;

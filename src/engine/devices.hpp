@@ -17,13 +17,15 @@ struct BackendSurvey {
 
 std::vector<BackendSurvey> survey_backends();
 
-struct ChosenDevice {
-  std::unique_ptr<Meter> meter;
+struct ChosenDevices {
+  /// One for each device, all of one model.
+  Meters meters;
   Target target;
 };
 
-/// Throws InputError where the device does not exist, and Error where the backend does not work.
-ChosenDevice choose_device(const DeviceChoice& choice, std::optional<double> launch_timeout_s,
-                           Workplace& workplace);
+/// Throws InputError where a device does not exist or models differ, and Error where the backend
+/// does not work.
+ChosenDevices choose_devices(const DeviceChoice& choice, std::optional<double> launch_timeout_s,
+                             Workplace& workplace);
 
 }  // namespace hiptune

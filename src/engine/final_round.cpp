@@ -73,7 +73,7 @@ Candidate vendor_candidate(const Instance& instance) {
 }
 
 Measured race(Measure request, Pipeline& pipeline) {
-  Meter& meter = *pipeline.meter();
+  Meter& meter = *pipeline.meters()[0];
   while (!meter.idle()) pipeline.advance();
   meter.submit(std::move(request));
   std::optional<Measured> verdicts;
@@ -112,6 +112,9 @@ FinalRound run_final_round(Pipeline& pipeline, Ledger& ledger, Leaders leaders, 
     ledger.warn("there is nothing to compare with: the vendor's library has no such routine");
   } else if (compare) {
     round.vendor.emplace();
+    round.vendor_name =
+        std::string(pipeline.instance().target().backend == Backend::amd ? "roc" : "cu") +
+        (pipeline.instance().problem().blas->kernel == "spmv" ? "SPARSE" : "BLAS");
   }
   for (;;) {
     const std::vector<std::size_t> chosen = contenders(ledger.results());

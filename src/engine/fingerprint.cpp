@@ -47,7 +47,7 @@ Fingerprint fingerprint_of(const Instance& instance, const RunInfo& run) {
       tolerances += json_text(
           {buffer.tolerance.relative, buffer.tolerance.absolute, buffer.tolerance.mean_square});
       arguments += buffer.content.hash();
-      expected += buffer.expected.hash();
+      expected += buffer.expected.hash() + buffer.scales.hash();
       for (const Fill& fill : buffer.fills)
         arguments += json_text({fill.low, fill.high, fill.step});
     }

@@ -20,8 +20,10 @@ void catch_signals() {
   std::signal(SIGXFSZ, SIG_IGN);
 }
 
+bool is_interrupted() { return interrupted != 0; }
+
 void throw_if_interrupted() {
-  if (interrupted != 0) throw Interrupted();
+  if (is_interrupted()) throw Interrupted();
 }
 
 }  // namespace hiptune

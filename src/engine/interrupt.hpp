@@ -11,6 +11,7 @@ class Interrupted : public std::exception {};
 /// its size limit become errors of the write.
 void catch_signals();
 
+bool is_interrupted();
 void throw_if_interrupted();
 
 }  // namespace hiptune

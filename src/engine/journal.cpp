@@ -103,10 +103,10 @@ std::vector<std::string> differences(const Fingerprint& now, const Json& before)
 
 }  // namespace
 
-Journal::Journal(const Path& output)
+Journal::Journal(const Path& output, bool of_a_job)
     : path_(output.string() + ".journal"),
       file_(::open(path_.c_str(), O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0666)),
-      boot_(trimmed(read_bytes("/proc/sys/kernel/random/boot_id", kMiB))) {
+      boot_(of_a_job ? "" : trimmed(read_bytes("/proc/sys/kernel/random/boot_id", kMiB))) {
   if (!file_) throw InputError("cannot write {}: {}", path_.string(), std::strerror(errno));
   // Some cluster file systems have no locks, which must not keep their users from tuning.
   if (::flock(file_.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
@@ -133,7 +133,8 @@ Journal::Opening Journal::open(const Fingerprint& fingerprint, const RunInfo& ru
     for (const auto& [key, launch] : std::exchange(past.launches, {})) {
       // One kill during a launch that was on time is more likely the user's doing than the
       // kernel's.
-      if (launch.boot == boot_ && launch.count < 2) continue;
+      if ((launch.boot == boot_ || launch.boot.empty() || boot_.empty()) && launch.count < 2)
+        continue;
       const Trial trial{launch.parameters, Status::crashed,
                         "it was running when an earlier run went down, and is not tried again"};
       add(trial);

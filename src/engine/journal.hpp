@@ -22,7 +22,8 @@ class Journal {
   };
 
   /// Locks `<output>.journal`. Throws Error where another run holds it.
-  explicit Journal(const Path& output);
+  /// A job may resume on other machines, so a new boot says nothing of what it was running.
+  explicit Journal(const Path& output, bool of_a_job = false);
   Journal(const Journal&) = delete;
   Journal& operator=(const Journal&) = delete;
   ~Journal();

@@ -11,20 +11,25 @@ constexpr double kLeastSetupSeconds = 10;
 
 }  // namespace
 
-Meter::Meter(Backend backend, std::optional<double> timeout_s, Workplace& workplace)
+Meter::Meter(Backend backend, int rank, std::optional<double> timeout_s, Workplace& workplace)
     : spec_{"measure", backend, {}, {}},
       workplace_(workplace),
+      rank_(rank),
       track_(workplace.trace.add_track(fmt::format("measure {}", name_of(backend)))),
-      worker_(std::make_unique<Worker>(spec_, workplace, track_)),
-      devices_(worker_->await_hello().devices),
+      worker_(std::make_unique<Worker>(spec_, workplace, rank, track_)),
       timeout_(Timeout::for_launches(timeout_s)),
       setup_limit_s_(timeout_s ? std::max(kReferenceFactor * *timeout_s, kLeastSetupSeconds)
-                               : kDefaultSetupSeconds) {
-  if (devices_.empty()) throw Error("it finds no device");
+                               : kDefaultSetupSeconds) {}
+
+std::vector<Target> Meter::await_devices() {
+  std::vector<Target> devices = worker_->await_hello().devices;
+  if (devices.empty()) throw Error("it finds no device");
+  return devices;
 }
 
 void Meter::prepare(BenchSetup setup) {
   setup_ = std::move(setup);
+  setup_->device = index_;
   send_setup();
 }
 
@@ -44,7 +49,7 @@ void Meter::restart() {
   // The old one goes first, and with it its hold on the device's memory.
   worker_.reset();
   supplies_ = Supplies();
-  worker_ = std::make_unique<Worker>(spec_, workplace_, track_);
+  worker_ = std::make_unique<Worker>(spec_, workplace_, rank_, track_);
   if (setup_) send_setup();
 }
 

@@ -15,10 +15,16 @@ namespace hiptune {
 /// when it dies.
 class Meter {
  public:
-  /// Throws Error with the reason where the backend has no device.
-  Meter(Backend backend, std::optional<double> timeout_s, Workplace& workplace);
+  Meter(Backend backend, int rank, std::optional<double> timeout_s, Workplace& workplace);
 
-  const std::vector<Target>& devices() const { return devices_; }
+  /// Those that its rank sees. Throws Error with the reason where there are none.
+  std::vector<Target> await_devices();
+  /// `label` is how trials name the device.
+  void take_device(int index, std::string label) {
+    index_ = index;
+    label_ = std::move(label);
+  }
+  const std::string& label() const { return label_; }
 
   void prepare(BenchSetup setup);
   /// Empty until the reference has run.
@@ -49,10 +55,12 @@ class Meter {
 
   WorkerSpec spec_;
   Workplace& workplace_;
+  int rank_;
+  int index_ = 0;
+  std::string label_;
   int track_;
   std::unique_ptr<Worker> worker_;
   Supplies supplies_;
-  std::vector<Target> devices_;
   Timeout timeout_;
   double setup_limit_s_;
 
@@ -67,5 +75,7 @@ class Meter {
   Clock::time_point step_start_;
   std::optional<Measured> verdicts_;
 };
+
+using Meters = std::vector<std::unique_ptr<Meter>>;
 
 }  // namespace hiptune

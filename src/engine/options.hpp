@@ -11,16 +11,23 @@
 
 namespace hiptune {
 
+class Cluster;
+
 struct DeviceChoice {
   /// Without one, the best that has a device.
   std::optional<Backend> backend;
-  int index = 0;
+  /// Of each rank's devices. Without a choice, the first, or in a job all. An empty list is all
+  /// too.
+  std::optional<std::vector<int>> indices;
   /// For the cpu backend.
   std::optional<int> wave_size;
+  /// Without one, this machine alone.
+  Cluster* cluster = nullptr;
 };
 
 struct CompileOptions {
-  std::size_t threads = 1;
+  /// For each rank. By default one for each of its cores.
+  std::optional<std::size_t> threads;
   std::optional<double> timeout_s;
   /// Without one, nothing is cached.
   std::optional<Path> cache_folder;
@@ -35,6 +42,8 @@ struct RunOptions {
   TimingMethod method;
   std::optional<double> launch_timeout_s;
   std::optional<Path> output;
+  /// For the results file.
+  std::string variant;
   /// Whether to disregard an unfinished run's journal.
   bool fresh = false;
   /// Whether the vendor's library joins the final round.

@@ -41,17 +41,18 @@ void prune_if_over_limits(Entry& entry, const Target& target) {
 
 }  // namespace
 
-Pipeline::Pipeline(const Instance& instance, CompilePool& pool, Meter* meter, Trace& trace)
-    : instance_(instance), pool_(pool), meter_(meter), trace_(trace) {}
+Pipeline::Pipeline(const Instance& instance, CompilePool& pool, const Meters& meters, Trace& trace)
+    : instance_(instance), pool_(pool), trace_(trace) {
+  for (const auto& meter : meters) meters_.push_back(meter.get());
+}
 
 void Pipeline::prepare(const Instance& judge, const RunOptions& options) {
   sanitizes_ = options.sanitize;
-  setup_ = {options.device.index, instance_.target(), options.method, {}, {},
-            judge.test_cases(),   options.sanitize};
-  if (meter_ != nullptr) require_room(setup_);
+  setup_ = {0, instance_.target(), options.method, {}, {}, judge.test_cases(), options.sanitize};
+  if (!meters_.empty()) require_room(setup_);
   // Where nothing is measured, the toolkit still shows whether the compiler knows the target.
   toolkit_ticket_ = pool_.submit(Toolkit::compile_request(setup_.target));
-  if (meter_ == nullptr || !instance_.problem().reference) return;
+  if (meters_.empty() || !instance_.problem().reference) return;
   std::vector<std::optional<Workload>> workloads;
   workloads.reserve(setup_.cases.size());
   for (const TestCase& test : setup_.cases) workloads.emplace_back(test.reference);
@@ -86,16 +87,16 @@ void Pipeline::advance_setup() {
     setup_.reference = std::move(reference->result.program);
     reference_ticket_.reset();
   }
-  if (meter_ != nullptr) meter_->prepare(setup_);
+  for (Meter* meter : meters_) meter->prepare(setup_);
 }
 
 bool Pipeline::prepared() const {
-  return meter_ != nullptr ? meter_->prepared().has_value() : !toolkit_ticket_;
+  return meters_.empty() ? !toolkit_ticket_ : meters_[0]->prepared().has_value();
 }
 
 std::optional<Trial> Pipeline::reference() const {
   std::optional<Trial> row = reference_;
-  if (row) row->timing = meter_->prepared()->reference;
+  if (row) row->timing = meters_[0]->prepared()->reference;
   return row;
 }
 
@@ -141,12 +142,12 @@ void Pipeline::clear() {
 
 void Pipeline::advance() {
   std::vector<Worker*> workers = pool_.workers();
-  if (meter_ != nullptr) workers.push_back(meter_->worker());
+  for (Meter* meter : meters_) workers.push_back(meter->worker());
   {
     const ScopedTimer timer(trace_, Activity::wait);
     Worker::wait_for_any(workers);
   }
-  if (meter_ != nullptr) meter_->update();
+  for (Meter* meter : meters_) meter->update();
   pool_.update();
   advance_setup();
   for (auto job = compiling_.begin(); job != compiling_.end();) {

@@ -16,12 +16,13 @@ struct Entry {
 /// The workers of one run, and the steps that take a configuration to them.
 class Pipeline {
  public:
-  /// Without a meter, configurations are only compiled.
-  Pipeline(const Instance& instance, CompilePool& pool, Meter* meter, Trace& trace);
+  /// Without meters, configurations are only compiled.
+  Pipeline(const Instance& instance, CompilePool& pool, const Meters& meters, Trace& trace);
 
   const Instance& instance() const { return instance_; }
   CompilePool& pool() const { return pool_; }
-  Meter* meter() const { return meter_; }
+  /// The first times the reference and the finalists.
+  const std::vector<Meter*>& meters() const { return meters_; }
   Trace& trace() const { return trace_; }
 
   /// Starts to compile what the meter needs, and hands that over once it is there.
@@ -49,7 +50,7 @@ class Pipeline {
 
   const Instance& instance_;
   CompilePool& pool_;
-  Meter* meter_;
+  std::vector<Meter*> meters_;
   Trace& trace_;
   BenchSetup setup_;
   bool sanitizes_ = false;

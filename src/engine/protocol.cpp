@@ -11,7 +11,7 @@ HIPTUNE_JSON_MEMBERS(Supply, forget)
 HIPTUNE_JSON_MEMBERS(Span, activity, start_ns, end_ns)
 HIPTUNE_JSON_MEMBERS(Target, backend, name, architecture, wave_size, compute_units,
                      max_threads_per_block, max_shared_bytes, memory_bytes, last_level_cache_bytes,
-                     clock_mhz, driver)
+                     clock_mhz, driver, address)
 HIPTUNE_JSON_MEMBERS(Hello, devices, compiler)
 HIPTUNE_JSON_MEMBERS(Failure, cause, message)
 
@@ -24,7 +24,8 @@ HIPTUNE_JSON_MEMBERS(CompileResult, program, log, milliseconds, cached)
 
 HIPTUNE_JSON_MEMBERS(Tolerance, relative, absolute, mean_square)
 HIPTUNE_JSON_MEMBERS(Fill, low, high, step)
-HIPTUNE_JSON_MEMBERS(BufferSpec, name, type, count, role, tolerance, fills, content, expected)
+HIPTUNE_JSON_MEMBERS(BufferSpec, name, type, count, role, tolerance, fills, content, expected,
+                     scales)
 HIPTUNE_JSON_MEMBERS(TensorMap, shape, stride_bytes, box, swizzle_bytes)
 HIPTUNE_JSON_MEMBERS(ArgumentSpec, buffer, bytes, map)
 HIPTUNE_JSON_MEMBERS(LaunchSpec, kernel, grid, block, shared_bytes, arguments)
@@ -54,7 +55,7 @@ Body body_of(std::size_t index, const Json& json) {
 
 void add_data(std::vector<BufferSpec>& buffers, std::vector<Data*>& all) {
   for (BufferSpec& buffer : buffers) {
-    for (Data* data : {&buffer.content, &buffer.expected}) {
+    for (Data* data : {&buffer.content, &buffer.expected, &buffer.scales}) {
       if (*data) all.push_back(data);
     }
   }

@@ -28,15 +28,15 @@ SearchPlan plan_for(const Instance& instance, SearchOptions options, bool times)
 
 }  // namespace
 
-Run::Run(const Instance& instance, const RunOptions& options, Meter* meter, Workplace& workplace,
-         Clock::time_point start)
+Run::Run(const Instance& instance, const RunOptions& options, const Meters& meters,
+         Workplace& workplace, Clock::time_point start)
     : instance_(instance),
       options_(options),
-      times_(meter != nullptr && !options.sanitize),
+      times_(!meters.empty() && !options.sanitize),
       start_(start),
       plan_(plan_for(instance, options.search, times_)),
       pool_(instance.target().backend, options.compile, workplace),
-      pipeline_(instance, pool_, meter, workplace.trace),
+      pipeline_(instance, pool_, meters, workplace.trace),
       earlier_seconds_(workplace.trace.totals()) {
   results_.run = describe_run();
 }
@@ -75,7 +75,7 @@ Results Run::execute(const std::optional<Path>& output, Observer& observer) {
     throw;
   }
   save(output);
-  if (pipeline_.meter() != nullptr) pipeline_.meter()->dismiss();
+  for (Meter* meter : pipeline_.meters()) meter->dismiss();
   return std::move(results_);
 }
 
@@ -93,11 +93,13 @@ RunInfo Run::describe_run() const {
           .scalars = instance_.scalars(),
           .parameters = instance_.space().parameters(),
           .constraints = std::move(constraints),
+          .offers = instance_.offers(),
+          .variant = options_.variant,
           .throughput = instance_.throughput(),
           .space_size = instance_.space().size(),
           .compiler = pool_.identity(),
           .source_hash = content_hash(problem.source.headers + problem.source.text),
-          .verified = pipeline_.meter() != nullptr && problem.is_verified(),
+          .verified = !pipeline_.meters().empty() && problem.is_verified(),
           .sanitized = options_.sanitize,
           .method = times_ ? std::optional(options_.method) : std::nullopt,
           .strategy = std::string(name_of(plan_.strategy)),
@@ -109,6 +111,9 @@ RunInfo Run::describe_run() const {
 void Run::search(Observer& observer) {
   pipeline_.prepare(*judge_, options_);
   Ledger ledger(results_, journal_, observer);
+  if (const std::size_t devices = pipeline_.meters().size();
+      devices > 1 || options_.device.cluster != nullptr)
+    observer.on_note(fmt::format("Devices: {}. Compile workers: {}", devices, pool_.size()));
   observer.on_start(results_);
   const auto strategy = make_strategy(plan_.strategy, instance_.space(), options_.search);
   Scheduler scheduler(pipeline_, ledger, *strategy, plan_);
@@ -116,6 +121,8 @@ void Run::search(Observer& observer) {
   if (!times_) return;
   results_.final_round =
       run_final_round(pipeline_, ledger, scheduler.take_leaders(), options_.compare);
+  if (const Summariser& summarise = instance_.problem().summarise)
+    results_.remarks = summarise(results_.as_tuned());
 }
 
 void Run::save(const std::optional<Path>& output) {

@@ -8,9 +8,9 @@ namespace hiptune {
 /// One search, from its plan to its file.
 class Run {
  public:
-  /// Without a meter, configurations are only compiled.
-  Run(const Instance& instance, const RunOptions& options, Meter* meter, Workplace& workplace,
-      Clock::time_point start);
+  /// Without meters, configurations are only compiled.
+  Run(const Instance& instance, const RunOptions& options, const Meters& meters,
+      Workplace& workplace, Clock::time_point start);
 
   void resume_from(Journal& journal, Observer& observer);
   /// Takes the data and the right results from another instance of the problem.

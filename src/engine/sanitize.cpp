@@ -66,8 +66,8 @@ void merge(Results later, Results& all) {
 Results sanitize(const ProblemRules& problem, const RunOptions& options, Observer& observer,
                  Trace& trace) {
   if (options.output) require_writable(*options.output);
-  Workplace workplace{trace};
-  Target target = present_target({Backend::cpu, 0, options.device.wave_size});
+  Workplace workplace(trace, nullptr);
+  Target target = present_target({Backend::cpu, {}, options.device.wave_size});
   const ProblemRules judged = with_reference(problem, options.choices, target, observer);
   const Instance first(judged, options.choices, target);
   target.wave_size = target.wave_size == 32 ? 64 : 32;
@@ -82,8 +82,8 @@ Results sanitize(const ProblemRules& problem, const RunOptions& options, Observe
           fmt::format("No configuration is valid with waves of {}", instance->target().wave_size));
       continue;
     }
-    Meter meter(Backend::cpu, options.launch_timeout_s, workplace);
-    Run run(*instance, options, &meter, workplace, Clock::now());
+    const ChosenDevices cpu = choose_devices({Backend::cpu}, options.launch_timeout_s, workplace);
+    Run run(*instance, options, cpu.meters, workplace, Clock::now());
     // A reference with the same slip would otherwise be wrong in the same way.
     if (all && same_buffers(first, second)) run.judge_by(first);
     Results results = run.execute(std::nullopt, observer);

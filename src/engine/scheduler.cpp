@@ -13,8 +13,8 @@ constexpr double kSecondsBetweenBaselines = 5;
 
 /// How many may be asked for and not yet answered. A long queue bridges the device's pauses, but a
 /// model that chooses far ahead chooses on old knowledge.
-std::size_t backlog_for(StrategyKind strategy, std::size_t threads) {
-  return strategy == StrategyKind::model ? threads + threads / 4 + 2 : 8 * threads;
+std::size_t backlog_for(StrategyKind strategy, std::size_t threads, std::size_t devices) {
+  return (strategy == StrategyKind::model ? threads + threads / 4 : 8 * threads) + 2 * devices;
 }
 
 }  // namespace
@@ -24,9 +24,10 @@ Scheduler::Scheduler(Pipeline& pipeline, Ledger& ledger, Strategy& strategy, con
       ledger_(ledger),
       strategy_(strategy),
       plan_(plan),
-      backlog_(backlog_for(plan.strategy, pipeline.pool().size())),
+      backlog_(backlog_for(plan.strategy, pipeline.pool().size(), pipeline.meters().size())),
       // On the cpu backend the compilers share the cores, so times drift by design.
       watches_drift_(pipeline.instance().target().backend != Backend::cpu) {
+  for (Meter* meter : pipeline.meters()) stations_.push_back({meter, {}, {}});
   const ScopedTimer timer(pipeline_.trace(), Activity::search);
   for (const Trial& trial : ledger_.results().trials) {
     strategy_.tell(pipeline_.instance().space().find(trial.parameters).value(), trial);
@@ -37,11 +38,13 @@ StopReason Scheduler::run(Clock::time_point start) {
   for (;;) {
     if (pipeline_.prepared()) {
       if (!std::exchange(announced_, true)) ledger_.add_reference(pipeline_.reference());
-      take_verdict();
-      note_if_overdue();
+      for (Station& station : stations_) {
+        take_verdict(station);
+        note_if_overdue(station);
+      }
       const std::optional<StopReason> stop = early_stop(start);
-      if (!stop) feed_device();
-      const bool device_busy = measuring_ || (baseline_ && baseline_->on_device);
+      if (!stop) feed_devices();
+      const bool device_busy = measuring() > 0 || (baseline_ && baseline_->on_device);
       if (stop && !device_busy) return *stop;
       if (!stop && feed_compilers()) continue;
       if (in_flight() == 0 && !device_busy) {
@@ -55,6 +58,11 @@ StopReason Scheduler::run(Clock::time_point start) {
     ledger_.observer().on_tick(ledger_.results());
     pipeline_.advance();
   }
+}
+
+std::size_t Scheduler::measuring() const {
+  return std::ranges::count_if(stations_,
+                               [](const Station& station) { return station.entry.has_value(); });
 }
 
 std::optional<StopReason> Scheduler::early_stop(Clock::time_point start) const {
@@ -87,44 +95,51 @@ bool Scheduler::feed_compilers() {
   return !batch.empty();
 }
 
-void Scheduler::feed_device() {
-  Meter* const meter = pipeline_.meter();
-  while (meter == nullptr || meter->idle()) {
-    if (baseline_ && seconds_since(baseline_->timed_at) > kSecondsBetweenBaselines) {
+void Scheduler::feed_devices() {
+  for (Station& station : stations_) feed(station);
+  if (!stations_.empty()) return;
+  while (std::optional<Entry> entry = pipeline_.take()) record(std::move(*entry));
+}
+
+void Scheduler::feed(Station& station) {
+  while (station.meter->idle()) {
+    if (baseline_ && baseline_->station == &station &&
+        seconds_since(baseline_->timed_at) > kSecondsBetweenBaselines) {
       baseline_->on_device = true;
-      meter->submit({{baseline_->candidate}, false, std::nullopt});
+      station.meter->submit({{baseline_->candidate}, false, std::nullopt});
       return;
     }
     std::optional<Entry> entry = pipeline_.take();
     if (!entry) return;
-    if (meter == nullptr || entry->trial.status != Status::ok) {
+    if (entry->trial.status != Status::ok) {
       record(std::move(*entry));
     } else if (const Trial* twin = ledger_.twin_of(entry->trial)) {
       apply({twin->status, twin->message, twin->timing, {}}, entry->trial);
       entry->trial.duplicate = true;
+      entry->trial.device = twin->device;
       record(std::move(*entry));
     } else {
       ledger_.launching(entry->trial);
-      meter->submit({{entry->candidate}, false, ledger_.best_ms()});
-      measuring_ = std::move(entry);
-      measuring_since_ = Clock::now();
+      entry->trial.device = station.meter->label();
+      station.meter->submit({{entry->candidate}, false, ledger_.best_ms()});
+      station.entry = std::move(entry);
+      station.since = Clock::now();
     }
   }
 }
 
-void Scheduler::take_verdict() {
-  if (pipeline_.meter() == nullptr) return;
-  const std::optional<Measured> verdicts = pipeline_.meter()->take();
+void Scheduler::take_verdict(Station& station) {
+  const std::optional<Measured> verdicts = station.meter->take();
   if (!verdicts) return;
   const Measurement& measurement = verdicts->measurements.front().value();
-  if (!measuring_) return judge_baseline(measurement);
+  if (!station.entry) return judge_baseline(measurement);
   if (measurement.timing) {
-    const double seconds = measuring_since_ ? seconds_since(*measuring_since_) : overdue_after();
+    const double seconds = station.since ? seconds_since(*station.since) : overdue_after();
     longest_measurement_s_ = std::max(longest_measurement_s_, seconds);
   }
-  measuring_since_.reset();
-  apply(measurement, measuring_->trial);
-  record(*std::exchange(measuring_, std::nullopt));
+  station.since.reset();
+  apply(measurement, station.entry->trial);
+  record(*std::exchange(station.entry, std::nullopt), &station);
 }
 
 double Scheduler::overdue_after() const {
@@ -134,13 +149,13 @@ double Scheduler::overdue_after() const {
 }
 
 /// A second entry in the journal makes a configuration the suspect if the tuner is now killed.
-void Scheduler::note_if_overdue() {
+void Scheduler::note_if_overdue(Station& station) {
   // Until one has been timed, there is nothing to be slower than.
-  if (longest_measurement_s_ == 0 || !measuring_since_ ||
-      seconds_since(*measuring_since_) < overdue_after())
+  if (longest_measurement_s_ == 0 || !station.since ||
+      seconds_since(*station.since) < overdue_after())
     return;
-  measuring_since_.reset();
-  ledger_.launching(measuring_->trial);
+  station.since.reset();
+  ledger_.launching(station.entry->trial);
 }
 
 void Scheduler::judge_baseline(const Measurement& measurement) {
@@ -157,7 +172,7 @@ void Scheduler::judge_baseline(const Measurement& measurement) {
   }
 }
 
-void Scheduler::record(Entry entry) {
+void Scheduler::record(Entry entry, const Station* station) {
   const std::vector<Trial>& trials = ledger_.results().trials;
   ledger_.add(std::move(entry.trial));
   const Trial& trial = trials.back();
@@ -166,7 +181,8 @@ void Scheduler::record(Entry entry) {
     strategy_.tell(entry.config, trial);
   }
   if (!trial.timing || trial.duplicate) return;
-  if (watches_drift_ && !baseline_) baseline_ = {trials.size() - 1, entry.candidate, Clock::now()};
+  if (watches_drift_ && !baseline_)
+    baseline_ = {trials.size() - 1, entry.candidate, station, Clock::now()};
   leaders_.emplace(trials.size() - 1, std::move(entry.candidate));
   if (leaders_.size() <= kMostFinalists) return;
   leaders_.erase(std::max_element(leaders_.begin(), leaders_.end(), [&](auto& a, auto& b) {

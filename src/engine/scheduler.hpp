@@ -22,22 +22,33 @@ class Scheduler {
   Leaders take_leaders() { return std::move(leaders_); }
 
  private:
+  /// A device, and what it is measuring.
+  struct Station {
+    Meter* meter;
+    std::optional<Entry> entry;
+    /// Empty once the journal knows that the measurement is overdue.
+    std::optional<Clock::time_point> since;
+  };
+
   struct Baseline {
     std::size_t trial;
     Candidate candidate;
+    const Station* station;
     Clock::time_point timed_at;
     bool on_device = false;
   };
 
-  std::size_t in_flight() const { return pipeline_.in_progress() + (measuring_ ? 1 : 0); }
+  std::size_t measuring() const;
+  std::size_t in_flight() const { return pipeline_.in_progress() + measuring(); }
   std::optional<StopReason> early_stop(Clock::time_point start) const;
   bool feed_compilers();
-  void feed_device();
-  void take_verdict();
+  void feed_devices();
+  void feed(Station& station);
+  void take_verdict(Station& station);
   double overdue_after() const;
-  void note_if_overdue();
+  void note_if_overdue(Station& station);
   void judge_baseline(const Measurement& measurement);
-  void record(Entry entry);
+  void record(Entry entry, const Station* station = nullptr);
 
   Pipeline& pipeline_;
   Ledger& ledger_;
@@ -46,9 +57,7 @@ class Scheduler {
   std::size_t backlog_;
   bool exhausted_ = false;
   bool announced_ = false;
-  std::optional<Entry> measuring_;
-  /// Empty once the journal knows that the measurement is overdue.
-  std::optional<Clock::time_point> measuring_since_;
+  std::vector<Station> stations_;
   double longest_measurement_s_ = 0;
   Leaders leaders_;
   std::optional<Baseline> baseline_;

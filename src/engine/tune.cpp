@@ -51,8 +51,8 @@ void require_configurations(const Instance& instance) {
 Results tune(const ProblemRules& problem, const RunOptions& options, Observer& observer,
              Trace& trace) {
   const Clock::time_point start = Clock::now();
-  Workplace workplace{trace};
-  const ChosenDevice device = choose_device(options.device, options.launch_timeout_s, workplace);
+  Workplace workplace(trace, options.device.cluster);
+  const ChosenDevices device = choose_devices(options.device, options.launch_timeout_s, workplace);
   const Path output = options.output.value_or(
       default_results_path(problem.name, choose_precision(problem, options.choices.precision)));
   const Instance instance(problem,
@@ -60,8 +60,8 @@ Results tune(const ProblemRules& problem, const RunOptions& options, Observer& o
                           device.target);
   require_configurations(instance);
   require_writable(output);
-  Journal journal(output);
-  Run run(instance, options, device.meter.get(), workplace, start);
+  Journal journal(output, workplace.cluster.is_job());
+  Run run(instance, options, device.meters, workplace, start);
   run.resume_from(journal, observer);
   return run.execute(output, observer);
 }
@@ -69,17 +69,17 @@ Results tune(const ProblemRules& problem, const RunOptions& options, Observer& o
 Results check(const ProblemRules& problem, const Target& target, const RunOptions& options,
               Observer& observer, Trace& trace) {
   const Clock::time_point start = Clock::now();
-  Workplace workplace{trace};
+  Workplace workplace(trace, nullptr);
   const Instance instance(problem, options.choices, target);
   require_configurations(instance);
   if (options.output) require_writable(*options.output);
-  return Run(instance, options, nullptr, workplace, start).execute(options.output, observer);
+  return Run(instance, options, {}, workplace, start).execute(options.output, observer);
 }
 
 Target present_target(const DeviceChoice& choice) {
   Trace trace;
-  Workplace workplace{trace};
-  return choose_device(choice, std::nullopt, workplace).target;
+  Workplace workplace(trace, choice.cluster);
+  return choose_devices(choice, std::nullopt, workplace).target;
 }
 
 }  // namespace hiptune

@@ -7,6 +7,9 @@
 namespace hiptune {
 namespace {
 
+/// One part in this many of the device's memory may hold other configurations' inputs.
+constexpr std::int64_t kSpareShare = 16;
+
 /// A loose tolerance on a handful of results can be met, or missed, by luck. More data sets take
 /// the luck out.
 std::size_t data_sets_for(const TestCase& test) {
@@ -80,7 +83,8 @@ void Bench::prepare_case(std::size_t test_case) {
   std::vector<Testbed>& testbeds = testbeds_[test_case];
   testbeds.clear();
   while (testbeds.size() < data_sets_for(test))
-    testbeds.emplace_back(toolkit_, test, testbeds.size());
+    testbeds.emplace_back(toolkit_, test, testbeds.size(),
+                          setup_.target.memory_bytes / kSpareShare);
   if (test.states_results()) {
     announce_({std::nullopt, test_case, 1});
     testbeds[0].set_magnitudes(testbeds[0].learn_stated());

@@ -20,7 +20,8 @@ std::uint64_t whole_bytes(const BufferSpec& spec) { return aligned_bytes(spec) +
 }  // namespace
 
 std::uint64_t GuardedBuffer::footprint(const BufferSpec& spec) {
-  return 2 * whole_bytes(spec) + (is_result(spec.role) ? aligned_bytes(spec) : 0);
+  return 2 * whole_bytes(spec) + (is_result(spec.role) ? aligned_bytes(spec) : 0) +
+         spec.scales.bytes().size();
 }
 
 GuardedBuffer::GuardedBuffer(Toolkit& toolkit, BufferSpec spec, std::uint64_t seed)
@@ -41,6 +42,10 @@ GuardedBuffer::GuardedBuffer(Toolkit& toolkit, BufferSpec spec, std::uint64_t se
     toolkit.fill({data, spec_.type, spec_.count}, 3 * seed + 2, fill);
   if (spec_.content) toolkit.device().upload(data, spec_.content.bytes());
   if (spec_.fills.empty() && !spec_.content) toolkit.device().set(data, kPoison, data_bytes(spec_));
+  if (spec_.scales) {
+    scales_ = toolkit.device().allocate(spec_.scales.bytes().size());
+    toolkit.device().upload(scales_->address(), spec_.scales.bytes());
+  }
   reset();
 }
 
@@ -77,7 +82,8 @@ void GuardedBuffer::inspect(Address findings) {
   toolkit_->find_change(live_->address(), initial_->address(), whole_bytes(spec_), kGuardBytes,
                         kGuardBytes + writable, findings);
   if (expected_) {
-    toolkit_->find_wrong(elements(), expected_->address(), spec_.tolerance, typical_, findings);
+    toolkit_->find_wrong(elements(), expected_->address(), spec_.tolerance, typical_,
+                         scales_ ? scales_->address() : nullptr, findings);
   }
 }
 

@@ -46,6 +46,7 @@ class GuardedBuffer {
   std::unique_ptr<Allocation> live_;
   std::unique_ptr<Allocation> initial_;
   std::unique_ptr<Allocation> expected_;
+  std::unique_ptr<Allocation> scales_;
   double typical_ = 0;
 };
 

@@ -9,7 +9,9 @@ constexpr std::uint64_t kSeedsPerTestbed = 4096;
 
 }  // namespace
 
-Testbed::Testbed(Toolkit& toolkit, const TestCase& test, std::uint64_t seed) : toolkit_(&toolkit) {
+Testbed::Testbed(Toolkit& toolkit, const TestCase& test, std::uint64_t seed,
+                 std::uint64_t spare_bytes)
+    : toolkit_(&toolkit), most_spare_bytes_(spare_bytes) {
   for (const BufferSpec& spec : test.buffers) {
     buffers_.emplace_back(toolkit, spec, (seed + 1) * kSeedsPerTestbed + buffers_.size());
   }
@@ -22,21 +24,29 @@ void Testbed::provide(const std::vector<BufferSpec>& own) {
     return held.name == wanted.name && held.count == wanted.count &&
            held.content.hash() == wanted.content.hash();
   };
-  std::erase_if(own_buffers_, [&](const GuardedBuffer& buffer) {
-    return std::ranges::none_of(own, [&](const BufferSpec& spec) { return serves(buffer, spec); });
-  });
+  std::list<GuardedBuffer> held = std::exchange(own_buffers_, {});
+  held.splice(held.end(), spares_);
+  std::vector<const BufferSpec*> missing;
   for (const BufferSpec& spec : own) {
-    if (std::ranges::none_of(own_buffers_,
-                             [&](const GuardedBuffer& buffer) { return serves(buffer, spec); }))
-      own_buffers_.emplace_back(*toolkit_, spec, &spec - own.data());
+    const auto found = std::ranges::find_if(
+        held, [&](const GuardedBuffer& buffer) { return serves(buffer, spec); });
+    found == held.end() ? missing.push_back(&spec)
+                        : own_buffers_.splice(own_buffers_.end(), held, found);
   }
+  std::uint64_t bytes = 0;
+  held.remove_if([&](const GuardedBuffer& buffer) {
+    return !buffer.spec().content ||
+           (bytes += GuardedBuffer::footprint(buffer.spec())) > most_spare_bytes_;
+  });
+  spares_ = std::move(held);
+  for (const BufferSpec* spec : missing)
+    own_buffers_.emplace_back(*toolkit_, *spec, spec - own.data());
 }
 
 std::vector<GuardedBuffer*> Testbed::all_buffers() {
   std::vector<GuardedBuffer*> all;
-  for (auto* list : {&buffers_, &own_buffers_}) {
-    for (GuardedBuffer& buffer : *list) all.push_back(&buffer);
-  }
+  for (GuardedBuffer& buffer : buffers_) all.push_back(&buffer);
+  for (GuardedBuffer& buffer : own_buffers_) all.push_back(&buffer);
   return all;
 }
 

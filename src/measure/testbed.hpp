@@ -1,5 +1,6 @@
 #pragma once
 
+#include <list>
 #include <optional>
 #include <vector>
 
@@ -20,7 +21,10 @@ struct LoadedProgram {
 /// One set of data at one size, on which any configuration can be run and checked.
 class Testbed {
  public:
-  Testbed(Toolkit& toolkit, const TestCase& test, std::uint64_t seed);
+  /// Inputs that were prepared for earlier configurations stay on the device, up to `spare_bytes`.
+  Testbed(Toolkit& toolkit, const TestCase& test, std::uint64_t seed,
+          std::uint64_t spare_bytes = 0);
+  Testbed(Testbed&&) = default;
 
   const std::vector<GuardedBuffer>& buffers() const { return buffers_; }
 
@@ -51,7 +55,10 @@ class Testbed {
 
   Toolkit* toolkit_;
   std::vector<GuardedBuffer> buffers_;
-  std::vector<GuardedBuffer> own_buffers_;
+  std::list<GuardedBuffer> own_buffers_;
+  /// The last used first.
+  std::list<GuardedBuffer> spares_;
+  std::uint64_t most_spare_bytes_;
   std::unique_ptr<Allocation> findings_;
   std::size_t findings_capacity_ = 0;
   std::uint64_t checksum_ = 0;

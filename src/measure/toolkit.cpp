@@ -82,9 +82,10 @@ void Toolkit::find_change(Address now, Address before, std::uint64_t bytes,
 }
 
 void Toolkit::find_wrong(const Elements& got, Address wanted, const Tolerance& tolerance,
-                         double typical, Address findings) {
+                         double typical, Address scales, Address findings) {
   launch("find_wrong", components(got), got.address, wanted, components(got), component_code(got),
-         tolerance.relative, tolerance.absolute, typical, findings);
+         tolerance.relative, tolerance.absolute, typical, scales, is_complex(got.type) ? 1 : 0,
+         findings);
 }
 
 void Toolkit::flush_cache(Address zeros, std::uint64_t bytes) {

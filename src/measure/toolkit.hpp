@@ -43,7 +43,7 @@ class Toolkit {
   void find_change(Address now, Address before, std::uint64_t bytes, std::uint64_t skip_begin,
                    std::uint64_t skip_end, Address findings);
   void find_wrong(const Elements& got, Address wanted, const Tolerance& tolerance, double typical,
-                  Address findings);
+                  Address scales, Address findings);
   void flush_cache(Address zeros, std::uint64_t bytes);
   void gate(const HostFlag& open);
 

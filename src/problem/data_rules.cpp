@@ -100,7 +100,10 @@ void compute_expected(const HostReference& reference, Scope values, TestCase& te
   }
   reference(HostCall(std::move(values), buffers));
   for (BufferSpec& spec : test.buffers) {
-    if (is_result(spec.role)) spec.expected = Data(std::move(buffers[spec.name].bytes));
+    if (!is_result(spec.role)) continue;
+    HostCall::Buffer& result = buffers[spec.name];
+    spec.expected = Data(std::move(result.bytes));
+    if (!result.scales.empty()) spec.scales = Data(result.scales);
   }
 }
 

@@ -25,6 +25,8 @@ class Expression {
   /// The names that it reads, each once.
   const std::vector<std::string>& names() const;
 
+  const expression::Tree& tree() const { return *tree_; }
+
   Value evaluate(const Scope& scope) const;
   /// The fast way: one value for each of names().
   Value evaluate(std::span<const Value* const> values) const;

@@ -28,8 +28,23 @@ Data Data::known_as(std::string hash) {
   return data;
 }
 
+const Value& Outcome::operator[](std::string_view parameter) const {
+  std::vector<std::string> known;
+  for (const auto& [name, value] : parameters) {
+    if (name == parameter) return value;
+    known.push_back(name);
+  }
+  throw InputError("{}", unknown_name("parameter", parameter, known));
+}
+
 const Value& HostCall::value(const std::string& name) const {
   return entry_of(values_, name, "value");
+}
+
+std::span<double> HostCall::scales(const std::string& name) const {
+  Buffer& buffer = entry_of(buffers_, name, "buffer");
+  buffer.scales.resize(buffer.bytes.size() / buffer.element_bytes);
+  return buffer.scales;
 }
 
 std::string& HostCall::bytes_of(const std::string& name, std::size_t element_bytes) const {

@@ -122,7 +122,8 @@ Instance::Instance(ProblemRules problem, const Choices& choices, Target target)
       space_(make_space(choices)) {}
 
 Scope Instance::fixed_scope(const Assignment& sizes) const {
-  return extended(built_in_names(target_, precision_), sizes);
+  const Scope scope = extended(built_in_names(target_, precision_), sizes);
+  return problem_.derive ? extended(scope, problem_.derive(scope)) : scope;
 }
 
 Space Instance::make_space(const Choices& choices) const {
@@ -159,6 +160,24 @@ Assignment Instance::scalars_at(const Scope& scope) const {
     }
   }
   return scalars;
+}
+
+std::vector<std::string> Instance::offers() const {
+  std::vector<std::string> offers;
+  for (std::size_t i = 0; i < problem_.parameters.size(); ++i) {
+    const auto& [name, rule] = problem_.parameters[i];
+    if (rule.names().empty()) continue;
+    const Value::List own = parameter_values(rule, fixed_scope(sizes_));
+    // --set may have gone beyond them.
+    if (!std::ranges::all_of(space_.parameters()[i].values, [&](const Value& value) {
+          return std::ranges::count(own, value) > 0;
+        }))
+      continue;
+    offers.push_back(
+        fmt::format("{} {} ({})", name,
+                    rule.evaluate(fixed_scope(sizes_)).is_list() ? "in" : "==", rule.text()));
+  }
+  return offers;
 }
 
 std::optional<Throughput> Instance::throughput() const {

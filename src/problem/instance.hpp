@@ -45,6 +45,8 @@ class Instance {
   /// The scalars that do not depend on a parameter, at the tuned size.
   Assignment scalars() const { return scalars_at(fixed_scope(sizes_)); }
   std::optional<Throughput> throughput() const;
+  /// For each parameter whose values depend on sizes or the device: that it has one of them.
+  std::vector<std::string> offers() const;
 
   /// The first call reads the data files, and runs a reference that is the host's.
   const std::vector<TestCase>& test_cases() const;

@@ -131,6 +131,8 @@ struct ProblemRules {
   std::vector<OptionRule> compiler_options;
   HostReference host_reference;
   Preparer prepare;
+  Deriver derive;
+  Summariser summarise;
   Budget budget;
 
   bool is_verified() const {

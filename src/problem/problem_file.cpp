@@ -30,6 +30,8 @@ class ProblemReader {
         sources_(path_.parent_path(), storage) {
     problem_.host_reference = host.reference;
     problem_.prepare = host.prepare;
+    problem_.derive = host.derive;
+    problem_.summarise = host.summarise;
   }
 
   ProblemRules read(const JsonPlace& file) {
@@ -55,6 +57,7 @@ class ProblemReader {
     for (const JsonPlace& item : file.items("constraints"))
       problem_.constraints.push_back(words_.varying(item));
     read_source(file);
+    for (const std::string& word : host_.derived_names) words_.add_fixed(word, file);
     for (const std::string& word : host_.prepared_names) words_.add_varying(word, file);
     read_arguments(file.at("arguments"));
     problem_.launches = launches(file.at("launch"), problem_.source, false);
@@ -226,19 +229,19 @@ class ProblemReader {
 std::vector<std::string> built_in_tuners() {
   std::vector<std::string> names;
   for (const auto& file : embedded_files()) {
-    if (file.first.starts_with("tuners/")) names.push_back(Path(file.first).stem());
+    if (Path(file.first).parent_path() == "tuners") names.push_back(Path(file.first).stem());
   }
   return names;
 }
 
 ProblemText find_problem(const std::string& name_or_path) {
-  const bool built_in = has(built_in_tuners(), name_or_path);
+  const std::string path = "tuners/" + name_or_path + ".json";
+  const bool built_in = embedded_files().contains(path);
   std::error_code error;
   if (!built_in && is_identifier(name_or_path) && !std::filesystem::exists(name_or_path, error)) {
     throw InputError("{}", unknown_name("tuner or file", name_or_path, built_in_tuners()));
   }
   if (!built_in) return {read_text(name_or_path, kMaxFileBytes), name_or_path, Storage::disk};
-  const std::string path = "tuners/" + name_or_path + ".json";
   return {std::string(embedded_files().at(path)), path, Storage::embedded};
 }
 
@@ -246,7 +249,7 @@ ProblemRules read_problem(const ProblemText& text, const HostCode& host, Reading
   const Json json = parse_json(text.json, text.path.string());
   const JsonPlace file(json, text.path);
   if (!is_t1(file)) return ProblemReader(text.path, text.storage, host).read(file);
-  if (host.prepare || !host.contents.empty())
+  if (host.prepare || host.derive || !host.contents.empty())
     file.fail("a T1 problem takes no host code but a reference");
   ProblemRules problem = read_t1_space(file, text.path);
   if (reading == Reading::whole) read_t1_kernel(file, text.path.parent_path(), problem);

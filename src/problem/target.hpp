@@ -14,10 +14,6 @@ enum class Backend { amd, nvidia, cpu };
 template <>
 inline constexpr std::array<std::string_view, 3> kNames<Backend>{"amd", "nvidia", "cpu"};
 
-inline std::string_view blas_name(Backend backend) {
-  return std::array{"rocBLAS", "cuBLAS", "no library"}.at(static_cast<std::size_t>(backend));
-}
-
 /// The device that kernels are built for, present or not.
 struct Target {
   Backend backend = Backend::cpu;
@@ -31,6 +27,8 @@ struct Target {
   std::int64_t last_level_cache_bytes = 0;
   int clock_mhz = 0;
   std::string driver;
+  /// On its machine's bus.
+  std::string address;
 };
 
 /// The facts that expressions can read.

@@ -36,6 +36,8 @@ struct BufferSpec {
   Data content;
   /// The right result, where no reference kernel gives it.
   Data expected;
+  /// A double for each element, in place of the typical magnitude.
+  Data scales;
 };
 
 struct TensorMap {

@@ -30,6 +30,10 @@ OverviewRow overview_row(const Results& results) {
 void print_overview(std::vector<OverviewRow> rows, Console& console) {
   rows.insert(rows.begin(),
               {"tuner", "precision", "passed", "took", "time", "rate", "of library", "best"});
+  print_columns(std::move(rows), console);
+}
+
+void print_columns(std::vector<OverviewRow> rows, Console& console) {
   std::vector<std::size_t> widths(rows[0].size());
   for (OverviewRow& row : rows) {
     row.resize(widths.size());
@@ -38,7 +42,7 @@ void print_overview(std::vector<OverviewRow> rows, Console& console) {
   for (const OverviewRow& row : rows) {
     std::string line;
     for (std::size_t i = 0; i < row.size(); ++i)
-      line += fmt::format("{}| {:>{}}", i == 0 ? "" : " ", row[i], widths[i]);
+      line += fmt::format("{}| {:>{}}", i == 0 ? "" : " ", one_line(row[i]), widths[i]);
     console.line(line);
   }
 }

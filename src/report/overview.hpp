@@ -16,6 +16,11 @@ OverviewRow overview_row(const Results& results);
 OverviewRow overview_row(const std::string& name, const Precision& precision,
                          std::string_view failure);
 
+inline bool is_failure(const OverviewRow& row) { return row.back().starts_with("failed: "); }
+
 void print_overview(std::vector<OverviewRow> rows, Console& console);
+
+/// Any table, with its labels first.
+void print_columns(std::vector<OverviewRow> rows, Console& console);
 
 }  // namespace hiptune

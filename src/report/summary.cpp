@@ -60,7 +60,7 @@ void add_winner(const Results& results, std::vector<std::string>& lines) {
   if (round.vendor && round.vendor->timing) {
     lines.push_back(fmt::format("That is {:.1f}% of the speed of {}",
                                 100 * round.vendor->timing->time / best->timing.time,
-                                blas_name(results.run.target.backend)));
+                                results.final_round.vendor_name));
   }
   if (round.copy_rate) {
     lines.push_back(
@@ -100,11 +100,17 @@ std::string breakdown(const Results& results) {
 
 }  // namespace
 
-std::vector<std::string> summary_of(const Results& results) {
+std::vector<std::string> findings_of(const Results& results) {
   std::vector<std::string> lines{tally(results)};
   if (results.run.kind != RunKind::check) add_winner(results, lines);
   if (results.run.sanitized) add_faults(results, lines);
+  lines.insert(lines.end(), results.remarks.begin(), results.remarks.end());
   for (const std::string& warning : results.warnings) lines.push_back("Warning: " + warning);
+  return lines;
+}
+
+std::vector<std::string> summary_of(const Results& results) {
+  std::vector<std::string> lines = findings_of(results);
   lines.push_back(breakdown(results));
   if (results.file) lines.push_back("Wrote " + results.file->string());
   if (results.run.kind == RunKind::tune && results.stop_reason == StopReason::interrupted) {

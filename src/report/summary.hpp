@@ -7,7 +7,9 @@
 
 namespace hiptune {
 
-/// The lines below the table.
+/// What a run found, a line at a time.
+std::vector<std::string> findings_of(const Results& results);
+/// The lines below the table: those, and what the run took.
 std::vector<std::string> summary_of(const Results& results);
 
 }  // namespace hiptune

@@ -180,9 +180,9 @@ void Table::print_progress(const Results& results) {
 void Table::close(const Results& results) {
   print_rule();
   if (const std::optional<Trial>& vendor = results.final_round.vendor) {
-    print_trial("lib", *vendor, results.run,
-                fmt::format("{}: {}", blas_name(results.run.target.backend),
-                            status_text(*vendor, results.run)));
+    print_trial(
+        "lib", *vendor, results.run,
+        fmt::format("{}: {}", results.final_round.vendor_name, status_text(*vendor, results.run)));
     print_rule();
   }
   console_.line("");

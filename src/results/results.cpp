@@ -22,4 +22,19 @@ std::optional<Finalist> Results::best() const {
   return Finalist{order.front(), *trials[order.front()].timing, false};
 }
 
+Tuned Results::as_tuned() const {
+  Tuned tuned{.sizes = run.sizes,
+              .precision = std::string(run.precision.name),
+              .verified = run.verified,
+              .file = file.value_or("")};
+  for (const Trial& trial : trials)
+    tuned.trials.push_back(
+        {trial.parameters, std::string(name_of(trial.status)), trial.message, trial.time_ms()});
+  if (const std::optional<Finalist> winner = best()) {
+    tuned.best = tuned.trials[winner->trial];
+    tuned.best->time_ms = winner->timing.time;
+  }
+  return tuned;
+}
+
 }  // namespace hiptune

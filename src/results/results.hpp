@@ -32,6 +32,10 @@ struct RunInfo {
   Assignment scalars;
   std::vector<Parameter> parameters;
   std::vector<std::string> constraints;
+  /// Further conditions, for the parameters whose values depend on the sizes or the device.
+  std::vector<std::string> offers;
+  /// What sets it apart from the other series of a sweep, as in "BLOCKED=1".
+  std::string variant;
   std::optional<Throughput> throughput;
   double space_size = 0;
   std::string compiler;
@@ -60,6 +64,7 @@ struct FinalRound {
   std::vector<Finalist> finalists;
   /// The vendor's library, timed beside them.
   std::optional<Trial> vendor;
+  std::string vendor_name;
   /// For a memory-bound kernel, the GB/s of a copy that moves as many bytes.
   std::optional<double> copy_rate;
   double seconds = 0;
@@ -74,6 +79,8 @@ struct Results {
   /// Why the run failed, if it did.
   std::string failure;
   std::vector<std::string> warnings;
+  /// The problem's own lines for the summary.
+  std::vector<std::string> remarks;
   double wall_s = 0;
   SecondsByActivity seconds{};
   /// When the file was written, in results that were read from one.
@@ -85,6 +92,8 @@ struct Results {
   std::vector<std::size_t> ranking() const;
   /// The final round's winner or, without one, the search's.
   std::optional<Finalist> best() const;
+  /// As the library's users see them.
+  Tuned as_tuned() const;
 };
 
 }  // namespace hiptune

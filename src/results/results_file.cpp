@@ -1,11 +1,10 @@
 #include "results/results_file.hpp"
 
-#include <fmt/chrono.h>
-
 #include <algorithm>
 
 #include "problem/value_json.hpp"
 #include "results/trial_json.hpp"
+#include "support/date.hpp"
 
 namespace hiptune {
 namespace {
@@ -91,7 +90,7 @@ Json best_of(const Results& results) {
 Json vendor_of(const Results& results) {
   const std::optional<Trial>& vendor = results.final_round.vendor;
   if (!vendor) return nullptr;
-  Json json{{"name", blas_name(results.run.target.backend)},
+  Json json{{"name", results.final_round.vendor_name},
             {"status", name_of(vendor->status)},
             {"message", vendor->message}};
   if (vendor->timing) json.update(json_of(*vendor->timing));
@@ -112,15 +111,8 @@ Json own_fields(const Results& results) {
   return {{"format", kResultsFormat},
           {"version", HIPTUNE_VERSION},
           {"command", name_of(run.kind)},
-          {"date", fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr)))},
-          {"device",
-           {{"backend", name_of(run.target.backend)},
-            {"name", run.target.name},
-            {"architecture", run.target.architecture},
-            {"wave_size", run.target.wave_size},
-            {"compute_units", run.target.compute_units},
-            {"max_threads_per_block", run.target.max_threads_per_block},
-            {"max_shared_bytes", run.target.max_shared_bytes}}},
+          {"date", present_date()},
+          {"device", json_of(run.target)},
           {"compiler", run.compiler},
           {"source_hash", run.source_hash},
           {"sizes", object_of(run.sizes)},
@@ -129,6 +121,8 @@ Json own_fields(const Results& results) {
                        : Json()},
           {"parameters", parameters},
           {"constraints", run.constraints},
+          {"offers", run.offers},
+          {"variant", run.variant},
           {"space_size", run.space_size},
           {"verified", run.verified},
           {"sanitized", run.sanitized},
@@ -138,6 +132,7 @@ Json own_fields(const Results& results) {
           {"stopped", name_of(results.stop_reason)},
           {"failure", results.failure},
           {"warnings", results.warnings},
+          {"remarks", results.remarks},
           {"seconds", seconds},
           {"reference", results.reference && results.reference->timing
                             ? json_of(*results.reference->timing)

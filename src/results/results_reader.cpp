@@ -12,17 +12,6 @@ Enum enum_at(const JsonPlace& place, const std::string& key) {
   return from_name<Enum>(place.at(key).text(), key, place.where());
 }
 
-Target stored_target(const JsonPlace& device) {
-  Target target{enum_at<Backend>(device, "backend"), device.at("name").text(),
-                device.at("architecture").text()};
-  target.wave_size = device.value_or("wave_size", target.wave_size);
-  target.compute_units = device.value_or("compute_units", target.compute_units);
-  target.max_threads_per_block =
-      device.value_or("max_threads_per_block", target.max_threads_per_block);
-  target.max_shared_bytes = device.value_or("max_shared_bytes", target.max_shared_bytes);
-  return target;
-}
-
 std::optional<Throughput> stored_throughput(const JsonPlace& own) {
   if (const auto work = own.find("work"))
     return Throughput{work->at("amount").as<double>(), work->at("unit").text()};
@@ -38,8 +27,10 @@ RunInfo stored_run(const JsonPlace& file, const JsonPlace& own) {
       .name = file.at("kernel_family").text(),
       .kernel = file.value_or("best_kernel", std::string()),
       .precision = find_precision(file.at("precision").text(), file.at("precision").where()),
-      .target = stored_target(own.at("device")),
+      .target = read_device(own.at("device")),
       .constraints = own.value_or("constraints", std::vector<std::string>()),
+      .offers = own.value_or("offers", std::vector<std::string>()),
+      .variant = own.value_or("variant", std::string()),
       .throughput = stored_throughput(own),
       .space_size = own.value_or("space_size", 0.0),
       .compiler = own.value_or("compiler", std::string()),
@@ -48,11 +39,7 @@ RunInfo stored_run(const JsonPlace& file, const JsonPlace& own) {
       .sanitized = own.value_or("sanitized", false),
       .strategy = own.value_or("strategy", std::string()),
       .seed = own.value_or("seed", std::uint64_t{0})};
-  for (const auto& [name, size] : own.at("sizes").members()) {
-    if (!size.json().is_number_integer() || size.json() < 1)
-      size.fail("a size is a positive whole number");
-    run.sizes.emplace_back(name, size.value());
-  }
+  run.sizes = read_sizes(own);
   for (const auto& [name, values] : own.at("parameters").members()) {
     Parameter& parameter = run.parameters.emplace_back(Parameter{name, {}});
     for (const JsonPlace& value : values.items()) parameter.values.push_back(value.value());
@@ -67,19 +54,23 @@ FinalRound stored_final_round(const JsonPlace& own, const std::vector<Trial>& tr
   std::vector<JsonPlace> finalists = own.items("finalists");
   if (finalists.empty() && best) finalists.push_back(*best);
   std::map<std::string, std::size_t> places;
+  for (const JsonPlace& item : finalists) places[describe(read_parameters(item))] = trials.size();
   for (const Trial& trial : trials) {
-    if (trial.status == Status::ok && trial.timing)
-      places.emplace(describe(trial.parameters), &trial - trials.data());
+    const auto place = places.find(describe(trial.parameters));
+    if (place != places.end() && trial.status == Status::ok && trial.timing)
+      place->second = &trial - trials.data();
   }
   for (const JsonPlace& item : finalists) {
     const auto place = places.find(describe(read_parameters(item)));
     const std::optional<Timing> timing = read_timing(item);
-    if (place == places.end() || !timing) item.fail("it is not among the trials that passed");
+    if (place->second == trials.size() || !timing)
+      item.fail("it is not among the trials that passed");
     round.finalists.push_back(
         {place->second, *timing,
          std::ranges::count(ties, item.at("parameters").json(), &JsonPlace::json) > 0});
   }
   if (const auto vendor = own.find("vendor")) {
+    round.vendor_name = vendor->at("name").text();
     round.vendor = {.status = enum_at<Status>(*vendor, "status"),
                     .message = vendor->at("message").text(),
                     .timing = read_timing(*vendor)};
@@ -91,20 +82,36 @@ FinalRound stored_final_round(const JsonPlace& own, const std::vector<Trial>& tr
 }  // namespace
 
 Results parse_results(std::string_view text, const std::string& origin) {
-  const Json json = parse_json(text, origin);
+  std::vector<Trial> trials;
+  std::array<std::string, 2> keys;
+  // A tree of all trials would take ten times the memory.
+  const Json json =
+      parse_json(text, origin, [&](int depth, Json::parse_event_t event, Json& parsed) {
+        if (event == Json::parse_event_t::key && depth <= 2) keys.at(depth - 1) = parsed;
+        if (event == Json::parse_event_t::key && depth == 1) return parsed != "results";
+        if (event != Json::parse_event_t::object_end || depth != 3 || keys[0] != "hiptune" ||
+            keys[1] != "trials")
+          return true;
+        trials.push_back(
+            read_trial({parsed, origin, fmt::format("hiptune.trials[{}]", trials.size())}));
+        return false;
+      });
   const JsonPlace file(json, origin);
   const std::optional<JsonPlace> own = file.find("hiptune");
   if (!own) file.fail("not a results file of hiptune: it has no key 'hiptune'");
   own->require_format(kResultsFormat);
   Results results{stored_run(file, *own)};
-  for (const JsonPlace& item : own->at("trials").items()) {
-    const Trial& trial = results.trials.emplace_back(read_trial(item));
+  if (!own->at("trials").items().empty()) own->at("trials").fail("expected a list of objects");
+  for (const Trial& trial : trials) {
     if (!std::ranges::equal(trial.parameters, results.run.parameters, {},
                             &Assignment::value_type::first, &Parameter::name))
-      item.fail("its parameters are not the file's");
+      own->at("trials").fail(
+          fmt::format("number {} has other parameters than the file", &trial - trials.data() + 1));
   }
+  results.trials = std::move(trials);
   results.final_round = stored_final_round(*own, results.trials);
   results.stop_reason = enum_at<StopReason>(*own, "stopped");
+  results.remarks = own->value_or("remarks", results.remarks);
   results.warnings = own->value_or("warnings", results.warnings);
   if (const auto seconds = own->find("seconds")) results.wall_s = seconds->value_or("wall", 0.0);
   results.date = own->at("date").text();

@@ -52,6 +52,8 @@ struct Trial {
   std::string identity;
   /// Whether it took its verdict from an earlier trial of the same identity.
   bool duplicate = false;
+  /// Which one ran it, where there were several.
+  std::string device;
   /// When its verdict came, in seconds of searching.
   std::optional<double> at_s;
 

@@ -36,9 +36,41 @@ Json json_of(const Trial& trial) {
   if (trial.cached) json["cached"] = true;
   if (!trial.skipped.empty()) json["skipped"] = trial.skipped;
   if (!trial.identity.empty()) json["identity"] = trial.identity;
+  if (!trial.device.empty()) json["device"] = trial.device;
   if (trial.at_s) json["at_s"] = *trial.at_s;
   if (trial.duplicate) json["duplicate"] = true;
   return json;
+}
+
+Target read_device(const JsonPlace& device) {
+  Target target{from_name<Backend>(device.at("backend").text(), "backend", device.where()),
+                device.at("name").text(), device.at("architecture").text()};
+  target.wave_size = device.value_or("wave_size", target.wave_size);
+  target.compute_units = device.value_or("compute_units", target.compute_units);
+  target.max_threads_per_block =
+      device.value_or("max_threads_per_block", target.max_threads_per_block);
+  target.max_shared_bytes = device.value_or("max_shared_bytes", target.max_shared_bytes);
+  return target;
+}
+
+Json json_of(const Target& device) {
+  return {{"backend", name_of(device.backend)},
+          {"name", device.name},
+          {"architecture", device.architecture},
+          {"wave_size", device.wave_size},
+          {"compute_units", device.compute_units},
+          {"max_threads_per_block", device.max_threads_per_block},
+          {"max_shared_bytes", device.max_shared_bytes}};
+}
+
+Assignment read_sizes(const JsonPlace& place) {
+  Assignment sizes;
+  for (const auto& [name, size] : place.at("sizes").members()) {
+    if (!size.json().is_number_integer() || size.json() < 1)
+      size.fail("a size is a positive whole number");
+    sizes.emplace_back(name, size.value());
+  }
+  return sizes;
 }
 
 Assignment read_parameters(const JsonPlace& place) {
@@ -74,6 +106,7 @@ Trial read_trial(const JsonPlace& place) {
   trial.skipped = place.value_or("skipped", trial.skipped);
   trial.identity = place.value_or("identity", trial.identity);
   trial.duplicate = place.value_or("duplicate", false);
+  trial.device = place.value_or("device", trial.device);
   trial.at_s = place.value_or("at_s", trial.at_s);
   return trial;
 }

@@ -1,7 +1,8 @@
-// A trial as the results file and the journal store it.
+// The parts that the results file, the journal and the database store alike.
 #pragma once
 
 #include "problem/json_place.hpp"
+#include "problem/target.hpp"
 #include "results/timing_method.hpp"
 #include "results/trial.hpp"
 
@@ -10,8 +11,11 @@ namespace hiptune {
 Json json_of(const Timing& timing);
 Json json_of(const TimingMethod& method);
 Json json_of(const Trial& trial);
+Json json_of(const Target& device);
 
 // These throw InputError.
+Target read_device(const JsonPlace& device);
+Assignment read_sizes(const JsonPlace& place);
 /// Of a trial, a finalist or the best.
 Assignment read_parameters(const JsonPlace& place);
 std::optional<Timing> read_timing(const JsonPlace& place);

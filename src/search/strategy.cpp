@@ -1,6 +1,8 @@
 #include "search/strategy.hpp"
 
 #include <algorithm>
+#include <deque>
+#include <set>
 
 #include "search/model_search.hpp"
 #include "search/unseen.hpp"
@@ -9,7 +11,6 @@ namespace hiptune {
 namespace {
 
 constexpr double kSmallSpace = 500;
-constexpr double kDefaultSeconds = 30;
 
 /// Takes no notice of the times.
 class BlindSearch : public Strategy {
@@ -34,6 +35,52 @@ class BlindSearch : public Strategy {
   std::optional<Random> random_;
 };
 
+/// Tries given configurations, and then leaves it to another strategy.
+class LedSearch : public Strategy {
+ public:
+  LedSearch(const Space& space, const std::vector<Assignment>& first,
+            std::unique_ptr<Strategy> rest)
+      : rest_(std::move(rest)) {
+    for (const Assignment& parameters : first) {
+      if (std::optional<Config> config = space.find(parameters))
+        waiting_.push_back(std::move(*config));
+    }
+  }
+
+  std::vector<Config> ask(std::size_t count) override {
+    std::vector<Config> batch;
+    while (batch.size() < count) {
+      if (waiting_.empty())
+        std::ranges::move(rest_->ask(count - batch.size()), std::back_inserter(waiting_));
+      if (waiting_.empty()) break;
+      // The other strategy does not know of ours that are still in flight.
+      if (seen_.insert(waiting_.front()).second) batch.push_back(waiting_.front());
+      waiting_.pop_front();
+    }
+    return batch;
+  }
+
+  void tell(const Config& config, const Trial& trial) override {
+    seen_.insert(config);
+    rest_->tell(config, trial);
+  }
+
+  bool converged() const override { return rest_->converged(); }
+
+ private:
+  std::unique_ptr<Strategy> rest_;
+  std::deque<Config> waiting_;
+  std::set<Config> seen_;
+};
+
+std::unique_ptr<Strategy> plain_strategy(StrategyKind kind, const Space& space,
+                                         const SearchOptions& options) {
+  if (kind == StrategyKind::exhaustive) return std::make_unique<BlindSearch>(space, std::nullopt);
+  if (kind == StrategyKind::random)
+    return std::make_unique<BlindSearch>(space, Random(options.seed));
+  return make_model_search(space, options);
+}
+
 }  // namespace
 
 SearchPlan plan_search(const SearchOptions& options, const Space& space) {
@@ -46,7 +93,7 @@ SearchPlan plan_search(const SearchOptions& options, const Space& space) {
   }
   if (!plan.budget && !plan.time_limit_s && plan.strategy != StrategyKind::exhaustive &&
       space.size() > kSmallSpace) {
-    plan.time_limit_s = kDefaultSeconds;
+    plan.time_limit_s = options.default_seconds;
     plan.stops_when_converged = true;
   }
   if (plan.budget) plan.most_trials = std::min(space.size(), static_cast<double>(*plan.budget));
@@ -59,10 +106,10 @@ SearchPlan plan_search(const SearchOptions& options, const Space& space) {
 
 std::unique_ptr<Strategy> make_strategy(StrategyKind kind, const Space& space,
                                         const SearchOptions& options) {
-  if (kind == StrategyKind::exhaustive) return std::make_unique<BlindSearch>(space, std::nullopt);
-  if (kind == StrategyKind::random)
-    return std::make_unique<BlindSearch>(space, Random(options.seed));
-  return make_model_search(space, options);
+  std::unique_ptr<Strategy> plain = plain_strategy(kind, space, options);
+  return options.first.empty()
+             ? std::move(plain)
+             : std::make_unique<LedSearch>(space, options.first, std::move(plain));
 }
 
 }  // namespace hiptune

@@ -37,6 +37,10 @@ struct SearchOptions {
   std::vector<Recording> priors;
   /// CLBlast's divisor: a budget of one configuration in this many.
   std::optional<double> fraction;
+  /// To be tried before all others, where the space has them.
+  std::vector<Assignment> first;
+  /// How long a large space is searched where no limit is given.
+  double default_seconds = 30;
 };
 
 /// The options with their defaults settled for one space.

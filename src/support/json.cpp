@@ -63,10 +63,11 @@ class Lint : public Json::json_sax_t {
 
 }  // namespace
 
-Json parse_json(std::string_view text, std::string_view origin) {
+Json parse_json(std::string_view text, std::string_view origin,
+                const Json::parser_callback_t& keep) {
   Lint lint(origin);
   Json::sax_parse(text, &lint, Json::input_format_t::json, true, /*ignore_comments=*/true);
-  return Json::parse(text, nullptr, true, /*ignore_comments=*/true);
+  return Json::parse(text, keep, true, /*ignore_comments=*/true);
 }
 
 std::string json_text(const Json& value, int indent) {

@@ -11,7 +11,8 @@ namespace hiptune {
 using Json = nlohmann::ordered_json;
 
 /// Throws an InputError that names `origin` and the place. Refuses a repeated key.
-Json parse_json(std::string_view text, std::string_view origin);
+Json parse_json(std::string_view text, std::string_view origin,
+                const Json::parser_callback_t& keep = nullptr);
 
 /// The library's message, less its number.
 inline std::string_view cause_of(const Json::exception& error) {

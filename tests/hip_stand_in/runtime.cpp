@@ -1,4 +1,5 @@
-// A test-only HIP runtime with one gfx90a. Work waits in a queue until a synchronise, as on a GPU.
+// A test-only HIP runtime. It has a gfx90a for each name in $STAND_IN_DEVICES, or else one.
+// Work waits in a queue until a synchronise, as on a GPU.
 // A call out of order or with a bad argument ends the process; what was never released is reported.
 #include <hip/hip_runtime_api.h>
 
@@ -10,6 +11,7 @@
 #include "backends/elf.hpp"
 #include "cpu/abi.hpp"
 #include "engine/protocol.hpp"
+#include "support/text.hpp"
 #include "twin.hpp"
 
 namespace {
@@ -51,6 +53,11 @@ struct Runtime {
   std::optional<Work> captured;
   char* last_handle = nullptr;
 } runtime;
+
+std::vector<std::string_view> device_names() {
+  const char* const names = std::getenv("STAND_IN_DEVICES");
+  return split(names != nullptr ? names : "stand-in", ',');
+}
 
 hipError_t require(bool holds, const char* rule) {
   if (holds) return hipSuccess;
@@ -127,12 +134,12 @@ hipError_t hipDriverGetVersion(int* version) {
 }
 
 hipError_t hipGetDeviceCount(int* count) {
-  *count = 1;
+  *count = device_names()[0].empty() ? 0 : static_cast<int>(device_names().size());
   return require(runtime.initialised, "hipInit comes first");
 }
 
 hipError_t hipGetDeviceProperties(hipDeviceProp_t* device, int index) {
-  std::strcpy(device->name, "stand-in");
+  device_names().at(index).copy(device->name, sizeof(device->name) - 1);
   std::strcpy(device->gcnArchName, "gfx90a:sramecc+:xnack-");
   device->warpSize = stand_in::kWaveSize;
   device->multiProcessorCount = 1;
@@ -140,12 +147,17 @@ hipError_t hipGetDeviceProperties(hipDeviceProp_t* device, int index) {
   device->sharedMemPerBlock = 65'536;
   device->totalGlobalMem = std::size_t{2} << 30;
   device->l2CacheSize = 4 << 20;
-  return require(index == 0, "there is one device");
+  return hipSuccess;
+}
+
+hipError_t hipDeviceGetPCIBusId(char* address, int bytes, int index) {
+  std::snprintf(address, bytes, "0000:%02x:00.0", index);
+  return hipSuccess;
 }
 
 hipError_t hipSetDevice(int index) {
   runtime.device = open_cpu_device();
-  return require(runtime.initialised && index == 0, "there is one device");
+  return require(runtime.initialised && index < std::ssize(device_names()), "the device exists");
 }
 
 hipError_t hipMalloc(void** address, size_t bytes) { return allocate(address, bytes, false); }

@@ -1,74 +1,24 @@
 #include "backends/hip/blas.hpp"
 
-#include <dlfcn.h>
-
-#include <climits>
-#include <cstring>
-
 #include "backends/hip/blas_dialect.hpp"
+#include "backends/hip/library.hpp"
+
+#ifdef HIPTUNE_NVIDIA
+#include "backends/hip/cusparse.hpp"
+#endif
 
 namespace hiptune {
 namespace {
 
-using Arguments = std::vector<std::string>;
-
-/// A routine's arguments, taken in order.
-class Reader {
- public:
-  Reader(const Arguments& arguments, Type type) : arguments_(arguments), type_(type) {}
-
-  int size() {
-    const std::string& bytes = next();
-    std::int64_t number = 0;
-    std::memcpy(&number, bytes.data(), std::min(bytes.size(), sizeof(number)));
-    if (number > INT_MAX) throw DeviceError("the library's sizes have 32 bits");
-    return static_cast<int>(number);
-  }
-
-  int size_or(int usual) { return at_ == arguments_.size() ? usual : size(); }
-
-  /// In the type that the library sums in, which for 16 bits is float32.
-  std::string scalar() {
-    const std::string& bytes = next();
-    return bytes.size() == 2
-               ? encode_scalar(Type::float32, std::stod(format_component(type_, bytes)))
-               : bytes;
-  }
-
-  void* buffer() {
-    void* address = nullptr;
-    std::memcpy(&address, next().data(), sizeof(address));
-    return address;
-  }
-
- private:
-  const std::string& next() {
-    if (at_ == arguments_.size()) throw DeviceError("the routine takes more arguments");
-    return arguments_[at_++];
-  }
-
-  const Arguments& arguments_;
-  Type type_;
-  std::size_t at_ = 0;
-};
-
 class Blas : public Module {
  public:
-  Blas(Type type, hipStream_t stream) : type_(type) {
-    // Never closed: these libraries do not survive being unloaded.
-    library_ = ::dlopen(dialect::library_file().c_str(), RTLD_NOW);
-    if (library_ == nullptr) throw DeviceError("{}", ::dlerror());
-    invoke(dialect::kCreate, &handle_);
+  Blas(Type type, Device& device, hipStream_t stream)
+      : type_(type),
+        device_(device),
+        stream_(stream),
+        library_(dialect::library_file()),
+        handle_(library_.make(dialect::kCreate, dialect::kDestroy)) {
     call(dialect::kSetStream, stream);
-  }
-  Blas(const Blas&) = delete;
-  Blas& operator=(const Blas&) = delete;
-  ~Blas() override {
-    try {
-      call(dialect::kDestroy);
-    } catch (const DeviceError&) {
-      // After a fault every release fails.
-    }
   }
 
   Function function(const std::string& routine, std::int64_t /*dynamic_shared_bytes*/) override {
@@ -83,21 +33,19 @@ class Blas : public Module {
     if (routine == "gemv" || routine == "gemv_t") return bind(&Blas::gemv, routine == "gemv_t");
     if (routine == "copy" || routine == "transpose") return bind(&Blas::geam, routine != "copy");
     if (routine == "gemm") return bind(&Blas::gemm);
+#ifdef HIPTUNE_NVIDIA
+    if (routine == "spmv") {
+      if (!sparse_) sparse_ = CusparseProduct(type_, device_, stream_);
+      return std::ref(sparse_);
+    }
+#endif
     throw DeviceError("there is no routine '{}'", routine);
   }
 
  private:
   template <class... Parameters>
-  void invoke(const std::string& symbol, Parameters... parameters) const {
-    void* const function = ::dlsym(library_, symbol.c_str());
-    if (function == nullptr) throw DeviceError("the library has no {}", symbol);
-    const int status = reinterpret_cast<int (*)(Parameters...)>(function)(parameters...);
-    if (status != 0) throw DeviceError("{} returned status {}", symbol, status);
-  }
-
-  template <class... Parameters>
   void call(const std::string& symbol, Parameters... parameters) const {
-    invoke(symbol, handle_, parameters...);
+    library_.call(symbol, handle_.get(), parameters...);
   }
 
   bool narrow() const { return bytes_of(type_) == 2; }
@@ -191,14 +139,18 @@ class Blas : public Module {
   }
 
   Type type_;
-  void* library_ = nullptr;
-  void* handle_ = nullptr;
+  // For the sparse product.
+  Device& device_;
+  hipStream_t stream_;
+  Routine sparse_;
+  Library library_;
+  std::shared_ptr<void> handle_;
 };
 
 }  // namespace
 
-std::unique_ptr<Module> open_blas(Type type, hipStream_t stream) {
-  return std::make_unique<Blas>(type, stream);
+std::unique_ptr<Module> open_blas(Type type, Device& device, hipStream_t stream) {
+  return std::make_unique<Blas>(type, device, stream);
 }
 
 }  // namespace hiptune

@@ -102,7 +102,9 @@ class HipDevice : public Device {
     return std::make_unique<HipModule>(code);
   }
 
-  std::unique_ptr<Module> load_blas(Type type) override { return open_blas(type, stream_.get()); }
+  std::unique_ptr<Module> load_blas(Type type) override {
+    return open_blas(type, *this, stream_.get());
+  }
 
 #ifdef HIPTUNE_NVIDIA
   std::string encode(const TensorMap& map, Address data, Type type) override {
@@ -195,6 +197,8 @@ std::vector<Target> list_devices() {
   for (int index = 0; index < count; ++index) {
     hipDeviceProp_t device{};
     HIP_CHECK(hipGetDeviceProperties(&device, index));
+    std::array<char, 32> address{};
+    HIP_CHECK(hipDeviceGetPCIBusId(address.data(), address.size(), index));
     targets.push_back({.backend = vendor::kBackend,
                        .name = device.name,
                        .architecture = device.gcnArchName,
@@ -206,7 +210,8 @@ std::vector<Target> list_devices() {
                        .last_level_cache_bytes = std::max<std::int64_t>(
                            device.l2CacheSize, vendor::kUnreportedCacheBytes),
                        .clock_mhz = device.clockRate / 1000,
-                       .driver = fmt::format("{} {}", vendor::kRuntimeName, driver)});
+                       .driver = fmt::format("{} {}", vendor::kRuntimeName, driver),
+                       .address = address.data()});
   }
   return targets;
 }

@@ -25,6 +25,7 @@ enum hipMemcpyKind { hipMemcpyHostToDevice, hipMemcpyDeviceToHost, hipMemcpyDevi
 inline constexpr auto hipInit = cuInit;
 inline constexpr auto hipDriverGetVersion = cuDriverGetVersion;
 inline constexpr auto hipGetDeviceCount = cuDeviceGetCount;
+inline constexpr auto hipDeviceGetPCIBusId = cuDeviceGetPCIBusId;
 inline constexpr auto hipHostMalloc = cuMemHostAlloc;
 inline constexpr auto hipHostFree = cuMemFreeHost;
 inline constexpr auto hipStreamCreateWithFlags = cuStreamCreate;

@@ -28,8 +28,8 @@ int Server::serve(const std::function<Hello()>& greet,
                   const std::function<std::optional<Body>(Body)>& answer) {
   try {
     send(greet());
-    while (std::optional<Message> request = channel_.receive()) {
-      if (std::optional<Body> reply = answer(std::move(request->body))) send(std::move(*reply));
+    while (const std::optional<std::string> request = channel_.receive()) {
+      if (std::optional<Body> reply = answer(decode(*request).body)) send(std::move(*reply));
     }
     return 0;
   } catch (const InputError& error) {

@@ -13,7 +13,7 @@ class Server {
   Server();
 
   SpanSink& spans() { return spans_; }
-  void send(Body body) { channel_.send({std::move(body), spans_.take()}); }
+  void send(Body body) { channel_.send(encode({std::move(body), spans_.take()})); }
 
   /// Says hello, then answers requests until the coordinator hangs up. Returns the exit code.
   int serve(const std::function<Hello()>& greet,

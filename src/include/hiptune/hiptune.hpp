@@ -46,6 +46,10 @@ class Problem {
   /// `names` are those of the values that `function` gives.
   Problem& prepare(Preparer function, std::vector<std::string> names = {});
 
+  /// The same for values that counts, `flops` and `bytes` may use too.
+  Problem& derive(Deriver function, std::vector<std::string> names);
+  Problem& summary(Summariser function);
+
   Problem& flops(const Value& amount);
   Problem& bytes(const Value& amount);
   /// Any other key, by a JSON merge patch.
@@ -68,31 +72,31 @@ struct Options {
   bool print = true;
 };
 
-struct Outcome {
-  Assignment parameters;
-  /// As in the results file: "ok", "wrong_result" and so on.
-  std::string status;
-  std::string message;
-  std::optional<double> time_ms;
-
-  /// Throws for a name that is no parameter's.
-  const Value& operator[](std::string_view parameter) const;
-};
-
-struct Tuned {
-  /// Empty where no configuration passed.
-  std::optional<Outcome> best;
-  std::vector<Outcome> trials;
-  /// Whether there was a reference.
-  bool verified = false;
-  std::filesystem::path file;
-};
-
 /// Writes the results file too. Throws std::runtime_error for bad input and where the run fails.
 Tuned tune(const Problem& problem, const Options& options = {});
 
+/// A problem that depends on flags of its own.
+struct Tuner {
+  struct Flag {
+    /// Without the dashes.
+    std::string name;
+    /// What --help shows for its value.
+    std::string value;
+    std::string help;
+  };
+  /// The flags that the user gave, by their names.
+  using Given = std::map<std::string, std::string>;
+
+  std::string name;
+  std::string description;
+  std::vector<Flag> flags;
+  /// A std::invalid_argument from it, or from the problem's functions, is reported as bad input.
+  std::function<Problem(const Given&)> make;
+};
+
 /// A whole tuner program, with the flags, the output and the exit codes of `hiptune tune`.
 int run(const Problem& problem, int argc, char** argv);
+int run(const Tuner& tuner, int argc, char** argv);
 /// The same for a problem file or a built-in tuner.
 int run(const std::string& name_or_path, int argc, char** argv);
 

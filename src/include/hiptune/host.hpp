@@ -1,9 +1,11 @@
 // What a problem's host functions are given and give back. They run in the tuner's own process.
 #pragma once
 
+#include <filesystem>
 #include <functional>
 #include <map>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -40,6 +42,7 @@ class HostCall {
   struct Buffer {
     std::size_t element_bytes = 0;
     std::string bytes;
+    std::vector<double> scales = {};
   };
 
   HostCall(Scope values, std::map<std::string, Buffer>& buffers)
@@ -54,6 +57,10 @@ class HostCall {
     std::string& bytes = bytes_of(name, sizeof(T));
     return {reinterpret_cast<T*>(bytes.data()), bytes.size() / sizeof(T)};
   }
+
+  /// For a result whose elements differ widely in size: for each, the magnitude that its tolerance
+  /// is relative to, in place of the whole buffer's typical one.
+  std::span<double> scales(const std::string& name) const;
 
  private:
   std::string& bytes_of(const std::string& name, std::size_t element_bytes) const;
@@ -75,8 +82,37 @@ struct Preparation {
   std::map<std::string, Data> inputs;
 };
 
+/// Given the sizes, it returns values that are the same for all configurations.
+using Deriver = std::function<Assignment(const Scope&)>;
+
 /// It is given the sizes, the parameters and the facts of the device and the precision.
 using Preparer = std::function<Preparation(const Scope&)>;
+
+struct Outcome {
+  Assignment parameters;
+  /// As in the results file: "ok", "wrong_result" and so on.
+  std::string status;
+  std::string message;
+  std::optional<double> time_ms;
+
+  /// Throws for a name that is no parameter's.
+  const Value& operator[](std::string_view parameter) const;
+};
+
+struct Tuned {
+  /// Empty where no configuration passed.
+  std::optional<Outcome> best;
+  std::vector<Outcome> trials;
+  Assignment sizes;
+  /// As in "32".
+  std::string precision;
+  /// Whether there was a reference.
+  bool verified = false;
+  std::filesystem::path file;
+};
+
+/// Further lines for the summary and the results file.
+using Summariser = std::function<std::vector<std::string>(const Tuned&)>;
 
 /// What a problem has besides its file.
 struct HostCode {
@@ -86,6 +122,9 @@ struct HostCode {
   std::vector<std::string> prepared_names;
   /// What buffers start with, by their names.
   std::map<std::string, Data> contents;
+  Deriver derive;
+  std::vector<std::string> derived_names;
+  Summariser summarise;
 };
 
 }  // namespace hiptune

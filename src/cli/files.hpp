@@ -1,0 +1,41 @@
+// The files that commands read and write.
+#pragma once
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <optional>
+#include <vector>
+
+#include "support/error.hpp"
+#include "support/files.hpp"
+
+namespace hiptune {
+
+/// A folder stands for the results files in it.
+inline std::vector<Path> results_files(const std::vector<std::string>& names) {
+  std::vector<Path> files;
+  for (const std::string& name : names) {
+    std::vector<Path> own{name};
+    if (std::error_code unreadable; std::filesystem::is_directory(name, unreadable)) {
+      own.assign(std::filesystem::directory_iterator(name), {});
+      std::erase_if(own, [](const Path& file) {
+        const std::string stem = file.stem();
+        return file.extension() != ".json" ||
+               !(stem.starts_with("hiptune_") || stem.starts_with("clblast_"));
+      });
+      if (own.empty()) throw InputError("{}: it holds no hiptune_*.json or clblast_*.json", name);
+      std::ranges::sort(own);
+    }
+    files.insert(files.end(), own.begin(), own.end());
+  }
+  return files;
+}
+
+inline void write_or_print(const std::optional<Path>& output, const std::string& text) {
+  if (!output) return write_all(STDOUT_FILENO, text, "the output");
+  require_writable(*output);
+  replace_file(*output, text);
+}
+
+}  // namespace hiptune

@@ -1,0 +1,173 @@
+// Tuned parameters, written by `hiptune db export`. Needs C++17 and nothing else.
+//
+//   if (const auto found = tuned::lookup("xgemm", "32", name, architecture, {{"m", m}, {"n", n}}))
+//     compile(found.macros() + source, found.number("TILE_M"));
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <initializer_list>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+namespace tuned {
+
+struct Size {
+  std::string_view name;
+  long long value;
+};
+
+struct Parameter {
+  std::string_view name;
+  /// As it follows a #define.
+  std::string_view text;
+  double number;
+};
+
+enum class Match { none, device, architecture, vendor, global };
+
+struct Found {
+  Match match = Match::none;
+  bool exact_size = false;
+  /// At the size and on the device where it was measured.
+  double time_ms = 0;
+  const Parameter* parameters = nullptr;
+  int count = 0;
+
+  explicit operator bool() const { return match != Match::none; }
+  const Parameter* begin() const { return parameters; }
+  const Parameter* end() const { return parameters + count; }
+
+  double number(std::string_view name) const {
+    for (const Parameter& parameter : *this) {
+      if (parameter.name == name) return parameter.number;
+    }
+    throw std::out_of_range("no parameter " + std::string(name));
+  }
+
+  std::string macros() const {
+    std::string text;
+    for (const Parameter& parameter : *this)
+      text.append("#define ")
+          .append(parameter.name)
+          .append(" ")
+          .append(parameter.text)
+          .append("\n");
+    return text;
+  }
+};
+
+namespace detail {
+
+constexpr int kMostSizes = 32;
+
+/// What the kernels' constraints read, with Python's arithmetic.
+struct Sizes {
+  double at[kMostSizes];
+  bool failed;
+
+  double fail() {
+    failed = true;
+    return 1;
+  }
+  double divide(double a, double b) { return b == 0 ? fail() : a / b; }
+  double modulo(double a, double b) { return a - std::floor(divide(a, b)) * b; }
+};
+
+inline long long whole(double number) { return std::llround(number); }
+
+template <class T>
+struct List {
+  const T* first;
+  int count;
+
+  const T* begin() const { return first; }
+  const T* end() const { return first + count; }
+};
+
+struct Pick {
+  bool (*suits)(Sizes&);
+  List<Parameter> parameters;
+  double time_ms;
+};
+
+struct Point {
+  Match match;
+  List<double> sizes;
+  List<Pick> picks;
+};
+
+struct Shelf {
+  /// An empty one stands for any. An architecture that ends in * stands for those that start so.
+  std::string_view device, architecture;
+  List<double> smallest_sizes;
+  List<Point> points;
+
+  bool serves(std::string_view name, std::string_view kind) const {
+    if (!device.empty()) return name == device && (kind.empty() || kind == architecture);
+    if (architecture.empty() || architecture == kind) return true;
+    const std::size_t last = architecture.size() - 1;
+    return architecture[last] == '*' && kind.substr(0, last) == architecture.substr(0, last);
+  }
+};
+
+struct Kernel {
+  std::string_view name, precision;
+  List<std::string_view> size_names;
+  List<Shelf> shelves;
+};
+
+// THE DATA
+
+inline Found find(const Kernel& kernel, const Shelf& shelf, std::initializer_list<Size> sizes) {
+  Sizes all;
+  std::copy(shelf.smallest_sizes.begin(), shelf.smallest_sizes.end(), all.at);
+  unsigned long given = 0;
+  for (const Size& size : sizes) {
+    const auto place = std::find(kernel.size_names.begin(), kernel.size_names.end(), size.name) -
+                       kernel.size_names.begin();
+    if (place == kernel.size_names.count || size.value < 1) return {};
+    all.at[place] = static_cast<double>(size.value);
+    given |= 1UL << place;
+  }
+  Found found;
+  double least = HUGE_VAL;
+  for (const Point& point : shelf.points) {
+    if (found && found.match != point.match) break;
+    double distance = 1;
+    for (int i = 0; given >> i != 0; ++i) {
+      if ((given >> i & 1) != 0)
+        distance *=
+            std::max(all.at[i], point.sizes.first[i]) / std::min(all.at[i], point.sizes.first[i]);
+    }
+    if (distance >= least) continue;
+    for (const Pick& pick : point.picks) {
+      all.failed = false;
+      if (!pick.suits(all) || all.failed) continue;
+      least = distance;
+      found = {point.match, std::equal(point.sizes.begin(), point.sizes.end(), all.at),
+               pick.time_ms, pick.parameters.first, pick.parameters.count};
+      break;
+    }
+  }
+  return found;
+}
+
+}  // namespace detail
+
+/// `precision` is "16", "bf16", "32", "64", "3232" or "6464". `device` and `architecture` are as
+/// the runtime gives them, or empty. Nothing is found for an unknown kernel or size.
+inline Found lookup(std::string_view kernel, std::string_view precision, std::string_view device,
+                    std::string_view architecture, std::initializer_list<Size> sizes) {
+  architecture = architecture.substr(0, architecture.find(':'));
+  for (const detail::Kernel& candidate : detail::kKernels) {
+    if (candidate.name != kernel || candidate.precision != precision) continue;
+    for (const detail::Shelf& shelf : candidate.shelves) {
+      if (shelf.serves(device, architecture)) return detail::find(candidate, shelf, sizes);
+    }
+  }
+  return {};
+}
+
+}  // namespace tuned

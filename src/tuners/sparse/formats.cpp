@@ -1,0 +1,224 @@
+#include "tuners/sparse/formats.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstring>
+#include <limits>
+#include <numeric>
+
+namespace hiptune::sparse {
+namespace {
+
+using Indices = std::vector<std::int64_t>;
+
+constexpr double kMostPadding = 4;
+/// So small a matrix may be padded at will.
+constexpr double kHarmlessValues = 1 << 16;
+
+/// An array of numbers in the precision that is tuned.
+class Values {
+ public:
+  Values(std::int64_t count, std::int64_t precision)
+      : complex_(precision > 64),
+        wide_(precision % 100 == 64),
+        size_(std::size_t{4} << (complex_ + wide_)),
+        bytes_(count * size_, '\0') {}
+
+  void set(std::int64_t at, Number value) {
+    const std::complex<float> narrow(value);
+    std::memcpy(&bytes_[at * size_], wide_ ? static_cast<const void*>(&value) : &narrow, size_);
+  }
+
+  Data data() { return Data(std::move(bytes_)); }
+
+ private:
+  int complex_;
+  int wide_;
+  std::size_t size_;
+  std::string bytes_;
+};
+
+class Converter {
+ public:
+  explicit Converter(const Storage& storage) : storage_(storage) {}
+
+  Preparation run(const Matrix& matrix) {
+    const std::string& format = storage_.format;
+    if (!fits(matrix, static_cast<double>(matrix.entries()))) return result_;
+    if (format == "csc") {
+      compressed(matrix.transposed());
+    } else if (format.starts_with("coo")) {
+      coordinates(matrix, 0);
+    } else if (format == "csr" || format == "csr_balanced" || format == "bsr") {
+      compressed(matrix);
+      if (storage_.chunk > 0) chunks(matrix);
+    } else {
+      const std::int64_t width = format == "hyb" ? common_length(matrix) : INT64_MAX;
+      padded(matrix, width);
+      if (format == "hyb" && result_.refusal.empty()) coordinates(matrix, width);
+    }
+    for (const std::string& name : kConversionNames)
+      result_.values.emplace_back(name, values_[name]);
+    return std::move(result_);
+  }
+
+ private:
+  bool fits(const Matrix& matrix, double stored) {
+    // Kernels step a little past the last index.
+    constexpr double kLargestIndex = std::numeric_limits<std::int32_t>::max() - (1 << 16);
+    const double growth = stored / static_cast<double>(matrix.entries());
+    if (growth > kMostPadding && stored > kHarmlessValues) {
+      result_.refusal = fmt::format("padding would make {:.0f} values of {}, {:.1f} times as many",
+                                    stored, matrix.entries(), growth);
+    } else if (storage_.index_bits == 32 && stored > kLargestIndex) {
+      result_.refusal = "its indices need --set INDEX_BITS=64";
+    }
+    return result_.refusal.empty();
+  }
+
+  void add_indices(const std::string& name, Indices indices, std::int64_t base) {
+    for (std::int64_t& index : indices) index += base;
+    result_.inputs[name] = storage_.index_bits == 64
+                               ? Data(indices)
+                               : Data(std::vector<std::int32_t>(indices.begin(), indices.end()));
+  }
+
+  std::int64_t bands_of(const Matrix& matrix) const {
+    return (matrix.rows + storage_.side - 1) / storage_.side;
+  }
+
+  /// The columns of the blocks in one row of blocks, or of the first `width` of them.
+  const Indices& blocks_in(const Matrix& matrix, std::int64_t band,
+                           std::int64_t width = INT64_MAX) {
+    const std::int64_t side = storage_.side;
+    blocks_.assign(
+        matrix.indices.begin() + matrix.offsets[band * side],
+        matrix.indices.begin() + matrix.offsets[std::min(band * side + side, matrix.rows)]);
+    if (side > 1) {
+      for (std::int64_t& column : blocks_) column /= side;
+      std::ranges::sort(blocks_);
+      blocks_.erase(std::unique(blocks_.begin(), blocks_.end()), blocks_.end());
+    }
+    blocks_.resize(std::min(std::ssize(blocks_), width));
+    return blocks_;
+  }
+
+  /// A band's blocks lie `step` apart, from its `start` on. What no block takes is padding.
+  template <class Start>
+  void place_blocks(const Matrix& matrix, const Indices& offsets, Start start, std::int64_t step,
+                    std::int64_t width) {
+    const std::int64_t side = storage_.side;
+    if (!fits(matrix, static_cast<double>(offsets.back()) * static_cast<double>(side * side)))
+      return;
+    Indices indices(offsets.back(), -1);
+    Values values(offsets.back() * side * side, storage_.precision);
+    for (std::int64_t band = 0; band < bands_of(matrix); ++band) {
+      const Indices& blocks = blocks_in(matrix, band, width);
+      for (std::int64_t row = band * side; row < std::min(band * side + side, matrix.rows); ++row) {
+        std::int64_t block = 0;
+        for (std::int64_t i = 0; i < std::min(matrix.length(row), width); ++i) {
+          const std::int64_t column = matrix.indices[matrix.offsets[row] + i];
+          while (blocks[block] * side + side <= column) ++block;
+          const std::int64_t at = start(band) + block * step;
+          indices[at] = blocks[block];
+          values.set((at * side + row - band * side) * side + column - blocks[block] * side,
+                     matrix.values[matrix.offsets[row] + i]);
+        }
+      }
+    }
+    add_indices("offsets", offsets, storage_.base);
+    add_indices("indices", std::move(indices), storage_.base);
+    result_.inputs["values"] = values.data();
+  }
+
+  void compressed(const Matrix& matrix) {
+    Indices offsets{0};
+    for (std::int64_t band = 0; band < bands_of(matrix); ++band)
+      offsets.push_back(offsets.back() + std::ssize(blocks_in(matrix, band)));
+    place_blocks(
+        matrix, offsets, [&](std::int64_t band) { return offsets[band]; }, 1, INT64_MAX);
+  }
+
+  void padded(const Matrix& matrix, std::int64_t width) {
+    constexpr std::int64_t kAlignment = 32;
+    const std::int64_t bands = bands_of(matrix);
+    const std::int64_t height =
+        storage_.slice > 0 ? storage_.slice : (bands + kAlignment - 1) / kAlignment * kAlignment;
+    Indices offsets{0};
+    for (std::int64_t first = 0; first < bands; first += height) {
+      std::int64_t longest = 0;
+      for (std::int64_t band = first; band < std::min(first + height, bands); ++band)
+        longest = std::max(longest, std::ssize(blocks_in(matrix, band, width)));
+      offsets.push_back(offsets.back() + longest * height);
+    }
+    values_["height"] = height;
+    place_blocks(
+        matrix, offsets, [&](std::int64_t band) { return offsets[band / height] + band % height; },
+        height, width);
+  }
+
+  /// The length that a third of the rows reach, as Bell and Garland chose it for HYB.
+  static std::int64_t common_length(const Matrix& matrix) {
+    Indices lengths(matrix.rows);
+    for (std::int64_t row = 0; row < matrix.rows; ++row) lengths[row] = matrix.length(row);
+    const auto third = lengths.begin() + 2 * matrix.rows / 3;
+    std::nth_element(lengths.begin(), third, lengths.end());
+    return *third;
+  }
+
+  /// Of each row, what follows its first `skipped` entries.
+  void coordinates(const Matrix& matrix, std::int64_t skipped) {
+    std::int64_t count = 0;
+    for (std::int64_t row = 0; row < matrix.rows; ++row)
+      count += std::max<std::int64_t>(matrix.length(row) - skipped, 0);
+    const bool pairs = storage_.format == "coo_interleaved";
+    Indices places(2 * count);
+    Values values(count, storage_.precision);
+    for (std::int64_t row = 0, i = 0; row < matrix.rows; ++row) {
+      for (std::int64_t at = matrix.offsets[row] + skipped; at < matrix.offsets[row + 1];
+           ++at, ++i) {
+        places[pairs ? 2 * i : i] = row;
+        places[pairs ? 2 * i + 1 : count + i] = matrix.indices[at];
+        values.set(i, matrix.values[at]);
+      }
+    }
+    values_["loose"] = count;
+    add_indices("places", std::move(places), storage_.base);
+    result_.inputs["loose_values"] = values.data();
+  }
+
+  void chunks(const Matrix& matrix) {
+    constexpr std::int64_t kFields = 4;
+    const std::int64_t most = storage_.chunk;
+    const Indices& offsets = matrix.offsets;
+    Indices pieces;
+    Indices whole;
+    for (std::int64_t row = 0, end = 0; row < matrix.rows; row = std::max(end, row + 1)) {
+      for (end = row;
+           end < matrix.rows && end - row < most && offsets[end + 1] - offsets[row] <= most;)
+        ++end;
+      if (end > row)
+        whole.insert(whole.end(), {row, end - row, offsets[row], offsets[end] - offsets[row]});
+      for (std::int64_t at = offsets[row]; end == row && at < offsets[row + 1]; at += most)
+        pieces.insert(pieces.end(), {row, 0, at, std::min(most, offsets[row + 1] - at)});
+    }
+    values_["piece_count"] = std::ssize(pieces) / kFields;
+    pieces.insert(pieces.end(), whole.begin(), whole.end());
+    values_["chunk_count"] = std::ssize(pieces) / kFields;
+    add_indices("chunks", std::move(pieces), 0);
+  }
+
+  const Storage& storage_;
+  Preparation result_;
+  std::map<std::string, std::int64_t> values_;
+  Indices blocks_;
+};
+
+}  // namespace
+
+Preparation convert(const Matrix& matrix, const Storage& storage) {
+  return Converter(storage).run(matrix);
+}
+
+}  // namespace hiptune::sparse

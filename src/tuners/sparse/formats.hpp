@@ -1,0 +1,30 @@
+// From compressed rows to what each format's kernels read. kernels/sparse has the layouts.
+#pragma once
+
+#include "hiptune/host.hpp"
+#include "tuners/sparse/matrix.hpp"
+
+namespace hiptune::sparse {
+
+struct Storage {
+  std::string format;
+  std::int64_t side = 1;
+  std::int64_t slice = 0;
+  /// For csr_balanced, the entries of a block of threads.
+  std::int64_t chunk = 0;
+  std::int64_t index_bits = 32;
+  std::int64_t base = 0;
+  /// As the macro PRECISION.
+  std::int64_t precision = 32;
+
+  auto operator<=>(const Storage&) const = default;
+};
+
+/// The names of the values that a conversion gives.
+inline const std::vector<std::string> kConversionNames{"height", "loose", "chunk_count",
+                                                       "piece_count"};
+
+/// Refuses, before it allocates anything, a format that would mostly be padding.
+Preparation convert(const Matrix& matrix, const Storage& storage);
+
+}  // namespace hiptune::sparse

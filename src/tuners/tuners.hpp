@@ -1,0 +1,16 @@
+// The built-in tuners that need code. They use hiptune through its public interface alone.
+#pragma once
+
+#include "hiptune/hiptune.hpp"
+
+namespace hiptune {
+
+Tuner spmv_tuner();
+Tuner tensor_transpose_tuner();
+
+inline std::string flag_or(const Tuner::Given& given, const std::string& flag,
+                           const std::string& usual) {
+  return given.contains(flag) ? given.at(flag) : usual;
+}
+
+}  // namespace hiptune
