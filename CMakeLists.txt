@@ -70,5 +70,6 @@ endif()
 
 if(HIPTUNE_TESTS)
   enable_testing()
+  add_subdirectory(docs/examples)
   add_subdirectory(tests)
 endif()

@@ -81,7 +81,9 @@ __global__ __launch_bounds__(BLOCK) void blocked(const Geometry* __restrict__ ge
   __shared__ Real tile[TILE_DOWN][TILE_ACROSS + 1];
   __shared__ Count from_lines[TILE_DOWN];
   __shared__ Count to_lines[TILE_ACROSS];
-  const auto& [all, across, down, rest] = *geometry;
+  const Group& across = geometry->across;
+  const Group& down = geometry->down;
+  const Group& rest = geometry->rest;
   const unsigned tiles_across = (across.volume - 1) / TILE_ACROSS + 1;
   const unsigned tiles_down = (down.volume - 1) / TILE_DOWN + 1;
   const unsigned in_plane = blockIdx.x % (tiles_across * tiles_down);
@@ -104,7 +106,7 @@ __global__ __launch_bounds__(BLOCK) void blocked(const Geometry* __restrict__ ge
   }
   __syncthreads();
 
-  const bool turns = all.dimensions[0].from_stride != 1;
+  const bool turns = geometry->all.dimensions[0].from_stride != 1;
   const bool whole_packs = across.volume % VECTOR == 0 && (!turns || down.volume % VECTOR == 0);
   with_bounds(whole_packs, [&](auto bounds) {
     Pack<Real, VECTOR> packs[kPacks] = {};

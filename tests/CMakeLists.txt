@@ -21,10 +21,11 @@ endif()
 add_library(expression_fuzzer OBJECT fuzz/expression.cpp)
 target_link_libraries(expression_fuzzer PRIVATE hiptune_core)
 
-foreach(suite package kernels amd unit engine recovery)
+foreach(suite package kernels amd unit engine recovery mpi)
   add_test(NAME ${suite} COMMAND tests --test-suite=${suite} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endforeach()
 add_test(NAME gpu COMMAND tests --test-suite=gpu WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+set_tests_properties(mpi PROPERTIES SKIP_REGULAR_EXPRESSION "test cases: +0 ")
 set_tests_properties(gpu PROPERTIES SKIP_REGULAR_EXPRESSION "test cases: +0 " RUN_SERIAL ON)
 
 add_subdirectory(benchmarks)

@@ -142,7 +142,7 @@ void refuse_overwriting_input(const Request& request) {
 
 int execute(const Request& request) {
   refuse_overwriting_input(request);
-  Console console;
+  Console console(!request.mpi);
   switch (request.command) {
     case Command::devices:
       return list_devices(console);

@@ -92,7 +92,9 @@ std::pair<ExitCode, std::vector<OverviewRow>> run_jobs(const std::vector<Job>& j
     } catch (const Error& error) {
       code = kFailed;
       console.note(fmt::format("{} failed: {}", problem.name, error.what()));
-      rows.push_back(overview_row(problem.name, *options.choices.precision, error.what()));
+      rows.push_back(overview_row(problem.name,
+                                  options.choices.precision.value_or(choose_precision(problem, {})),
+                                  error.what()));
     }
     console.line("");
     if (code == kInterrupted) break;

@@ -71,18 +71,29 @@ class HeaderWriter {
     return list("Parameter", items);
   }
 
+  /// A condition reads few parameters, so most picks repeat an earlier one's.
+  const std::string& code_of(const Expression& condition, const Scope& scope, const Texts& sizes) {
+    std::string read;
+    for (const std::string& name : condition.names()) {
+      const auto value = scope.find(name);
+      read += (value == scope.end() ? "" : value->second.literal()) + '\n';
+    }
+    std::string& code = codes_[{&condition, read}];
+    try {
+      if (code.empty()) code = condition_code(condition, scope, sizes);
+    } catch (const Error& error) {
+      condition.fail(error.what());
+    }
+    return code;
+  }
+
   std::string condition(const Shelf& shelf, const Pick& pick) {
     const Scope scope = shelf.scope_of(pick);
     std::string all = "true";
     for (const std::string& text : pick.record->conditions) {
       const Expression& parsed =
           parsed_.try_emplace(text, text, pick.record->title()).first->second;
-      std::string code;
-      try {
-        code = condition_code(parsed, scope, shelf.size_names());
-      } catch (const Error& error) {
-        parsed.fail(error.what());
-      }
+      const std::string& code = code_of(parsed, scope, shelf.size_names());
       if (code == "false") return code;
       if (code != "true") all += " && " + code;
     }
@@ -109,6 +120,7 @@ class HeaderWriter {
     constexpr std::size_t kMostSizes = 32;
     if (newest.sizes.size() > kMostSizes)
       throw InputError("{}: a header holds at most {} sizes", newest.title(), kMostSizes);
+    codes_.clear();
     Texts shelves;
     for (const Asker& asker : Shelf::all_askers(database_, newest)) {
       const Shelf shelf(database_, newest, asker);
@@ -132,6 +144,7 @@ class HeaderWriter {
 
   const Database& database_;
   std::map<std::string, Expression> parsed_;
+  std::map<std::pair<const Expression*, std::string>, std::string> codes_;
   std::map<std::string, std::string> names_;
   std::string text_;
 };

@@ -22,8 +22,8 @@ std::string_view environment(const char* name) {
 
 }  // namespace
 
-Console::Console()
-    : terminal_(::isatty(STDOUT_FILENO) != 0 && environment("TERM") != "dumb"),
+Console::Console(bool may_be_terminal)
+    : terminal_(may_be_terminal && ::isatty(STDOUT_FILENO) != 0 && environment("TERM") != "dumb"),
       coloured_(terminal_ && environment("NO_COLOR").empty()) {}
 
 Console::~Console() {

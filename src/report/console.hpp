@@ -11,7 +11,8 @@ enum class Colour { plain, good, bad, faint };
 /// is also colour, and a status line below the last. Throws Error where a write fails.
 class Console {
  public:
-  Console();
+  /// mpirun gives its ranks a terminal even where its own output goes to a file.
+  explicit Console(bool may_be_terminal = true);
   Console(const Console&) = delete;
   Console& operator=(const Console&) = delete;
   ~Console();

@@ -1,5 +1,7 @@
 set(CMAKE_CXX_FLAGS_RELEASE -O1)
-foreach(benchmark search_quality space_building trace_cost)
+foreach(benchmark search_quality space_building trace_cost lookup scaling)
   add_executable(benchmark_${benchmark} ${benchmark}.cpp)
   target_link_libraries(benchmark_${benchmark} PRIVATE hiptune_core)
 endforeach()
+target_link_libraries(benchmark_lookup PRIVATE tuned_header)
+add_dependencies(benchmark_lookup tuned_header)

@@ -7,22 +7,27 @@ import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from harness import parser, sizes
+from harness import Json, parser, sizes
 
-# Small enough for racecheck, with whole tiles, edges, and more steps of k than any ring has stages.
-SIZES = sizes(m=520, n=528, k=1096)
+
+def small_sizes(winner: Json) -> list[str]:
+    """Whole tiles, edges, and a ring that wraps. Where blocks go from tile to tile, enough for that."""
+    tiles = 140 if winner["MATRIX_CORE"] == 5 else 1
+    slices = (winner["STAGES"] + 1) * min(winner["SPLIT_K"], 2)
+    return sizes(m=winner["TILE_M"] + 8, n=tiles * winner["TILE_N"] + 8, k=slices * winner["TILE_K"] + 8)
 
 
 def verdict(program: Path, path: Path, tool: str) -> str:
     file = json.loads(path.read_text())
-    winner = [f"--set={key}={value}" for key, value in file["hiptune"]["best"]["parameters"].items()]
+    winner = file["hiptune"]["best"]["parameters"]
+    values = [f"--set={name}={value}" for name, value in winner.items()]
     quickly = "--iters 1 --warmup 0 --timer host --cache warm --timeout 120 --threads 1".split()
     with tempfile.TemporaryDirectory() as folder:
         run = subprocess.run(
             ["compute-sanitizer", "--tool", tool, "--target-processes", "all"]
             + ["--kernel-name", "kns=xgemm", "--kernel-name-exclude", "kns=reference"]
             + [str(program.resolve()), "tune", "xgemm", "--precision", file["precision"]]
-            + [*SIZES, *winner, *quickly],
+            + [*small_sizes(winner), *values, *quickly],
             cwd=folder,
             capture_output=True,
             text=True,

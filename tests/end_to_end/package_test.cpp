@@ -56,10 +56,11 @@ TEST_SUITE("package") {
       mkdir origin; cp -r "$SOURCE"/{CMakeLists.txt,LICENSE,src,kernels,tuners} origin
       git -C origin init -qb main; git -C origin add .; git -C origin -c user.name=test -c user.email=test commit -qm all
       sed -i "s#^find_package.*#include(FetchContent)\nFetchContent_Declare(hiptune GIT_REPOSITORY file://$PWD/origin GIT_TAG main)\nFetchContent_MakeAvailable(hiptune)#" CMakeLists.txt
-      cmake -B fetched -G Ninja -DCMAKE_BUILD_TYPE=None -DHIP_LIBRARY= -DCMAKE_DISABLE_FIND_PACKAGE_CUDAToolkit=ON
+      cmake -B fetched -G Ninja -DCMAKE_BUILD_TYPE=None -DHIP_LIBRARY= -DCMAKE_DISABLE_FIND_PACKAGE_{CUDAToolkit,MPI}=ON
       ninja -C fetched -j 2 tune_stencil
       fetched/tune_stencil --budget 2 --output out.json)");
     CHECK(box.results()["best"]["time_ms"] > 0);
+    CHECK_HAS(box.run("fetched/tune_stencil --mpi").output, "CMake found no MPI");
   }
 
   TEST_CASE("our files and T4 follow their schemas" * doctest::skip(!has_python_tools())) {
@@ -69,7 +70,7 @@ TEST_SUITE("package") {
       check() { $BUILD/python/bin/check-jsonschema --schemafile "$@"; }
       own=$BUILD/share/hiptune/problem.schema.json
       hiptune init scale.hip --output draft.json
-      check $own "$SOURCE"/tuners/*.json {scale,faults,planted,draft}.json styles/{filter,halves}.json
+      check $own "$SOURCE"/tuners/{,with_code/}*.json {scale,faults,planted,draft}.json styles/{filter,halves}.json
       if check $own problem.json; then exit 1; fi
       hiptune report "$SOURCE"/tests/formats/results-1.json --format t4 --output t4.json
       check $BUILD/python/peer/kernel_tuner/schema/T4/1.0.0/results-schema.json t4.json)");

@@ -36,7 +36,13 @@ hiprtcResult hiprtcAddNameExpression(hiprtcProgram program, const char* name) {
 }
 
 hiprtcResult hiprtcGetCodeSize(hiprtcProgram program, size_t* size) {
-  const std::string message = hiptune::encode({hiptune::CpuCompiler().compile(request), {}});
+  hiptune::CompileResult compiled = hiptune::CpuCompiler().compile(request);
+  for (hiptune::CompiledKernel& kernel : compiled.program.value().kernels) {
+    const char* symbol = nullptr;
+    if (REAL(hiprtcGetLoweredName)(program, kernel.name.c_str(), &symbol) == HIPRTC_SUCCESS)
+      kernel.name = symbol;
+  }
+  const std::string message = hiptune::encode({compiled, {}});
   twin = fmt::format("{}{:{}}{}", hiptune::stand_in::kTwinMark, message.size(),
                      hiptune::stand_in::kLengthDigits, message);
   const hiprtcResult result = REAL(hiprtcGetCodeSize)(program, size);

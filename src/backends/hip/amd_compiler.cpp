@@ -47,6 +47,23 @@ std::string own_spelling(const std::string& option) {
   return option.ends_with("-use_fast_math") ? "-ffast-math" : option;
 }
 
+/// Older versions know a template's instance only as a demangler spells it: not as `scan<>`, or
+/// with 256 for 256u.
+std::string only_instance(const std::string& name, const std::string& code) {
+  const std::string plain = name.substr(0, name.find('<'));
+  const std::string last = plain.substr(plain.rfind(':') + 1);
+  const Json metadata = metadata_of(code);
+  std::vector<std::string> symbols;
+  for (const Json& kernel : metadata.at("amdhsa.kernels")) {
+    const std::string symbol = kernel.at(".name");
+    if (symbol.find(std::to_string(last.size()) + last) != std::string::npos)
+      symbols.push_back(symbol);
+  }
+  if (symbols.size() != 1)
+    throw InputError("error: this hiprtc cannot find {}; write out its arguments in full", name);
+  return symbols[0];
+}
+
 Resources resources_of(const std::string& symbol, const std::string& code,
                        const std::string& /*log*/) {
   const Json metadata = metadata_of(code);

@@ -42,8 +42,9 @@ Program program_of(hiprtcProgram handle, const CompileRequest& request, const st
   program.code.resize(size);
   HIPRTC_CHECK(hiprtcGetCode(handle, program.code.data()));
   for (const std::string& name : request.code.kernels) {
-    const char* symbol = nullptr;
-    HIPRTC_CHECK(hiprtcGetLoweredName(handle, name.c_str(), &symbol));
+    const char* lowered = nullptr;
+    const bool known = hiprtcGetLoweredName(handle, name.c_str(), &lowered) == HIPRTC_SUCCESS;
+    const std::string symbol = known ? lowered : vendor::only_instance(name, program.code);
     program.kernels.push_back({name, symbol, vendor::resources_of(symbol, program.code, log)});
   }
   for (const std::string& name : request.code.variables) {

@@ -42,6 +42,10 @@ std::string own_spelling(const std::string& option) {
   return option.size() == 3 && option.starts_with("-O") ? "" : option;
 }
 
+std::string only_instance(const std::string& name, const std::string& /*code*/) {
+  throw InputError("error: NVRTC has no symbol for {}", name);
+}
+
 Resources resources_of(const std::string& symbol, const std::string& /*code*/,
                        const std::string& log) {
   const std::size_t start = log.find("entry function '" + symbol + "'");

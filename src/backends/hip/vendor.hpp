@@ -22,6 +22,8 @@ std::vector<std::string> compile_options(const std::string& architecture);
 std::vector<std::string> include_options(const Path& library_folder);
 /// A user's option as this compiler spells it; empty where it has no use for it.
 std::string own_spelling(const std::string& option);
+/// The symbol of a kernel whose name the compiler does not know again. Throws InputError.
+std::string only_instance(const std::string& name, const std::string& code);
 Resources resources_of(const std::string& symbol, const std::string& code, const std::string& log);
 
 }  // namespace hiptune::vendor

@@ -13,11 +13,11 @@
 
 namespace numerics {
 
-template <typename T, int BLOCK>
+template <typename T, unsigned BLOCK>
 __global__ void filter(const T* __restrict__ in, T* __restrict__ out, std::uint32_t n) {
   static_assert(std::is_same<T, float>::value, "the weights are floats");
   extern __shared__ float window[];
-  const int first = hipBlockIdx_x * BLOCK - kTaps / 2;
+  const int first = int(hipBlockIdx_x * BLOCK) - kTaps / 2;
   for (int i = threadIdx.x; i < BLOCK + kTaps - 1; i += BLOCK)
     window[i] = __ldg(&in[clamped(first + i, n)]);
   __syncthreads();

@@ -1,0 +1,108 @@
+#include <set>
+
+#include "tests/end_to_end/modes.hpp"
+
+namespace hiptune::testing {
+namespace {
+
+constexpr const char* kMpirun =
+    "OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 mpirun --oversubscribe --bind-to "
+    "none "
+    "--mca btl self,tcp --mca btl_tcp_if_include lo --mca oob_tcp_if_include lo";
+constexpr const char* kStandIn =
+    "env STAND_IN_REPORT=$PWD/report LD_PRELOAD=$BUILD/lib/libhip_stand_in.so STAND_IN_DEVICES=";
+
+bool has_mpi() {
+  return std::filesystem::exists(build_folder() / "libexec/hiptune/libhiptune_mpi.so");
+}
+
+std::set<std::string> devices_used(const Sandbox& box) {
+  std::set<std::string> devices;
+  const Json results = box.results();
+  for (const Json& trial : results["trials"]) {
+    if (trial.contains("device")) devices.insert(trial["device"]);
+  }
+  return devices;
+}
+
+/// Each launch takes long enough that a second configuration finds the first device busy.
+void write_slow_modes(const Sandbox& box, int count) {
+  write_modes(box, count,
+              "y[i] = alpha * x[i]; if (i == 0) for (const long long end = clock64() + 100000000 + "
+              "MODE; clock64() < end;) {}");
+}
+
+TEST_SUITE("mpi" * doctest::skip(!has_mpi())) {
+  TEST_CASE("1, 2 and 4 ranks give the verdicts of one process") {
+    const Sandbox box;
+    const auto verdicts = [&] {
+      std::string all;
+      for (auto& [mode, trial] : box.trials_by("MODE"))
+        all += fmt::format("{} {} {}\n", mode, trial["status"].dump(), trial["message"].dump());
+      return all;
+    };
+    box.tune("faults.json --timeout 2");
+    const std::string alone = verdicts();
+    for (const int ranks : {1, 2, 4}) {
+      // The other ranks start where the problem's files are not.
+      const std::string tune =
+          "hiptune tune faults.json --backend cpu --timeout 2 --output out.json --mpi";
+      const Outcome outcome = box.run(
+          fmt::format("rm out.json; {} -n 1 {} {}", kMpirun, tune,
+                      ranks == 1 ? "" : fmt::format(": -n {} -wdir / {}", ranks - 1, tune)));
+      REQUIRE_MESSAGE(outcome.code == 0, outcome.output);
+      CHECK(verdicts() == alone);
+      CHECK(devices_used(box).size() == (ranks == 1 ? 0 : ranks));
+    }
+    CHECK(box.run(fmt::format("{} -n 2 hiptune_xaxpy --mpi --nonsense", kMpirun)).code == 2);
+  }
+
+  TEST_CASE("a job whose rank is killed resumes whole, with another number of ranks") {
+    const Sandbox box;
+    write_slow_modes(box, 12);
+    const std::string tune =
+        "hiptune tune problem.json --backend cpu --iters 1 --warmup 0 --output out.json --mpi";
+    box.run(
+        fmt::format(R"({0} -n 2 {1} : -n 1 bash -c 'echo $$ >victim; exec {1}' >log 2>&1 & job=$!
+      until grep -q 'results match' log || ! kill -0 $job; do sleep 0.01; done; kill -KILL $(cat victim); wait $job)",
+                    kMpirun, tune));
+    const Outcome outcome = box.run(fmt::format("{} -n 2 {}", kMpirun, tune));
+    CHECK_HAS(outcome.output, "Resuming with");
+    std::map<int, Json> trials = box.trials_by("MODE");
+    CHECK(trials.size() == 12);
+    for (auto& [mode, trial] : trials) CHECK(trial["status"] == "ok");
+  }
+
+  TEST_CASE("ranks share out a node's devices, and one with none compiles" *
+            doctest::skip(!has_backend("amd"))) {
+    const Sandbox box;
+    const std::string tune =
+        "hiptune tune scale.json -n 64 --iters 1 --threads 1 --output out.json --mpi";
+    const Outcome outcome =
+        box.run(fmt::format("{0} -n 1 {1} {2} : -n 3 {1}a,a {2}", kMpirun, kStandIn, tune));
+    CHECK_HAS(outcome.output, "Devices: 2. Compile workers: 4");
+    CHECK(occurrences(outcome.output, "results match") == 8);
+  }
+}
+
+TEST_SUITE("amd" * doctest::skip(!has_backend("amd"))) {
+  TEST_CASE("one search uses four devices, and refuses a mix of models") {
+    const Sandbox box;
+    write_slow_modes(box, 8);
+    const auto tune = [&](const std::string& devices, const std::string& chosen) {
+      return box.run(fmt::format(
+          "{}{} hiptune tune problem.json --iters 1 --warmup 0 --output out.json --device {}",
+          kStandIn, devices, chosen));
+    };
+    CHECK(tune("a,b,a", "2,0").code == 0);
+    CHECK(devices_used(box).size() == 2);
+    CHECK(occurrences(tune("a,a,a,a", "all").output, "results match") == 8);
+    CHECK(devices_used(box).size() == 4);
+    CHECK(box.read("report").starts_with("0 handles left\n0 handles left\n"));
+    CHECK_HAS(tune("a,b,a", "all").output, "times of different models cannot be compared");
+    CHECK(tune("a,a", "0,2").code == 2);
+  }
+}
+
+}  // namespace
+}  // namespace hiptune::testing
