@@ -77,7 +77,7 @@ TEST_SUITE("mpi" * doctest::skip(!has_mpi())) {
             doctest::skip(!has_backend("amd"))) {
     const Sandbox box;
     const std::string tune =
-        "hiptune tune scale.json -n 64 --iters 1 --threads 1 --output out.json --mpi";
+        "hiptune tune scale.json -n 64 --cache warm --iters 1 --threads 1 --output out.json --mpi";
     const Outcome outcome =
         box.run(fmt::format("{0} -n 1 {1} {2} : -n 3 {1}a,a {2}", kMpirun, kStandIn, tune));
     CHECK_HAS(outcome.output, "Devices: 2. Compile workers: 4");
@@ -91,7 +91,7 @@ TEST_SUITE("amd" * doctest::skip(!has_backend("amd"))) {
     write_slow_modes(box, 8);
     const auto tune = [&](const std::string& devices, const std::string& chosen) {
       return box.run(fmt::format(
-          "{}{} hiptune tune problem.json --iters 1 --warmup 0 --output out.json --device {}",
+          "{}{} hiptune tune problem.json --iters 1 --warmup 0 --cache warm --output out.json --device {}",
           kStandIn, devices, chosen));
     };
     CHECK(tune("a,b,a", "2,0").code == 0);
