@@ -14,7 +14,9 @@ def small_sizes(winner: Json) -> list[str]:
     """Whole tiles, edges, and a ring that wraps. Where blocks go from tile to tile, enough for that."""
     tiles = 140 if winner["MATRIX_CORE"] == 5 else 1
     slices = (winner["STAGES"] + 1) * min(winner["SPLIT_K"], 2)
-    return sizes(m=winner["TILE_M"] + 8, n=tiles * winner["TILE_N"] + 8, k=slices * winner["TILE_K"] + 8)
+    return sizes(
+        m=winner["TILE_M"] + 8, n=tiles * winner["TILE_N"] + 8, k=slices * winner["TILE_K"] + 8
+    )
 
 
 def verdict(program: Path, path: Path, tool: str) -> str:

@@ -59,14 +59,12 @@ def sizes(**named: int) -> list[str]:
 
 def kernel_source(name: str, macros: Json) -> str:
     """A kernel file as one text, for tools other than hiptune."""
-    seen: set[Path] = set()
 
     def spliced(path: Path) -> str:
-        if path in seen:
-            return ""
-        seen.add(path)
         text = path.read_text().replace("#pragma once", "")
-        return re.sub(r'#include "(.*)"', lambda m: spliced((path.parent / m[1]).resolve()), text)
+        text = re.sub(r'#include "(.*)"', lambda m: spliced((path.parent / m[1]).resolve()), text)
+        guard = "ONCE_" + re.sub(r"\W", "_", str(path.relative_to(ROOT)))
+        return f"#ifndef {guard}\n#define {guard}\n{text}\n#endif"
 
     macros = {"HIPTUNE_WAVE_SIZE": 32, "PRECISION": 32, **macros}
     head = "".join(f"#define {macro} {value}\n" for macro, value in macros.items())

@@ -11,6 +11,7 @@ LENGTH = 2**28
 SIZE = 3072
 SIZES = {"xaxpy": sizes(n=LENGTH), "xgemm": sizes(m=SIZE, n=SIZE, k=SIZE) + ONE_KERNEL}
 ROUNDS = 21
+OPTIONS = ("--std=c++17", "--ftz=false", "--device-as-default-execution-space")
 Launch = Callable[[], None]
 
 
@@ -40,7 +41,7 @@ def launcher(tuner: str) -> Callable[[Json], Launch]:
 
     def compiled(parameters: Json) -> Launch:
         source = kernel_source(f"{tuner}.hip", parameters)
-        kernel = cupy.RawKernel(source, tuner, options=("--std=c++17", "--ftz=false"))
+        kernel = cupy.RawKernel(source, tuner, options=OPTIONS)
         kernel.compile()
         if tuner == "xgemm":
             return partial(launch, kernel, *gemm_launch(parameters, SIZE))
@@ -73,10 +74,12 @@ def main() -> None:
     flags = parser(__doc__)
     flags.add_argument("--runs", type=int, default=10)
     flags.add_argument("--tuners", nargs="+", choices=SIZES, default=list(SIZES))
+    flags.add_argument("--time-limit", help="for each run, in place of the default")
     options = flags.parse_args()
+    limit = ["--time-limit", options.time_limit] if options.time_limit else []
     for tuner in options.tuners:
         runs = [
-            run_hiptune(options.hiptune, "tune", tuner, *SIZES[tuner], "--seed", seed)
+            run_hiptune(options.hiptune, "tune", tuner, *SIZES[tuner], "--seed", seed, *limit)
             for seed in range(options.runs)
         ]
         for run in runs:

@@ -16,7 +16,9 @@ def main() -> None:
     shares = []
     for kind in options.kinds:
         keep = options.keep and options.keep / f"hiptune_spmv_32_{kind}.json"
-        run = run_hiptune(options.hiptune, "tune", "spmv", "--generate", kind, "--compare", keep=keep)
+        run = run_hiptune(
+            options.hiptune, "tune", "spmv", "--generate", kind, "--compare", keep=keep
+        )
         best = run.results["best"]
         shares.append(run.share_of_vendor)
         print(

@@ -26,7 +26,9 @@ def main() -> None:
     for size in reversed(SIZES):
         alone = run_hiptune(hiptune, "tune", "xgemm", *sizes(m=size, n=size, k=size), "--no-cache")
         if size == SIZES[-1]:
-            print(f"the sweep took {seconds:.1f} s, {seconds / alone.seconds:.2f} times the largest")
+            print(
+                f"the sweep took {seconds:.1f} s, {seconds / alone.seconds:.2f} times the largest"
+            )
         print(f"{size}: {swept[size] / alone.results['best']['time_ms'] - 1:+.2%}", flush=True)
 
 

@@ -31,7 +31,9 @@ def torch_milliseconds(shape: tuple[int, ...], permutation: tuple[int, ...]) -> 
         target.copy_(source)
         mark.record()
     torch.cuda.synchronize()
-    return float(statistics.median(a.elapsed_time(b) for a, b in zip(marks, marks[1:], strict=False)))
+    return float(
+        statistics.median(a.elapsed_time(b) for a, b in zip(marks, marks[1:], strict=False))
+    )
 
 
 def main() -> None:

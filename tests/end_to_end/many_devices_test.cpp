@@ -90,9 +90,10 @@ TEST_SUITE("amd" * doctest::skip(!has_backend("amd"))) {
     const Sandbox box;
     write_slow_modes(box, 8);
     const auto tune = [&](const std::string& devices, const std::string& chosen) {
-      return box.run(fmt::format(
-          "{}{} hiptune tune problem.json --iters 1 --warmup 0 --cache warm --output out.json --device {}",
-          kStandIn, devices, chosen));
+      return box.run(
+          fmt::format("{}{} hiptune tune problem.json --iters 1 --warmup 0 --cache warm --output "
+                      "out.json --device {}",
+                      kStandIn, devices, chosen));
     };
     CHECK(tune("a,b,a", "2,0").code == 0);
     CHECK(devices_used(box).size() == 2);
