@@ -21,14 +21,19 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(CMAKE_INSTALL_RPATH $ORIGIN/../lib $ORIGIN/../../lib)
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 
-# Nearly all compile time goes to library headers, so a folder's files are compiled as one text.
-# Their private names must therefore differ.
+# Nearly all compile time goes to library headers, so a folder's files are compiled as one text, and
+# so are the folders in each further argument, as in "cli|api". Their private names must differ.
 function(compile_by_folder target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
   get_target_property(sources ${target} SOURCES)
   foreach(source IN LISTS sources)
     cmake_path(GET source PARENT_PATH folder)
     cmake_path(GET folder FILENAME group)
+    foreach(folders IN LISTS ARGN)
+      if(group MATCHES "^(${folders})$")
+        string(REGEX REPLACE "[|].*" "" group ${folders})
+      endif()
+    endforeach()
     set_source_files_properties(${source} PROPERTIES UNITY_GROUP "${group}")
   endforeach()
 endfunction()

@@ -31,7 +31,8 @@ target_link_libraries(hiptune_internals INTERFACE fmt::fmt nlohmann_json::nlohma
 
 add_library(hiptune_library SHARED ${sources} embedded.cpp)
 add_library(hiptune::hiptune ALIAS hiptune_library)
-compile_by_folder(hiptune_library)
+compile_by_folder(hiptune_library "cli|api|programs|report|database|tuners|sparse"
+                  "engine|workers|measure|results|problem|file|source|expression|support")
 set_target_properties(hiptune_library PROPERTIES OUTPUT_NAME hiptune EXPORT_NAME hiptune)
 target_include_directories(hiptune_library PUBLIC
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)

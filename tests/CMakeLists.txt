@@ -5,7 +5,7 @@ find_library(OPENBLAS_LIBRARY openblas REQUIRED)
 set(CMAKE_CXX_FLAGS_RELEASE -O0)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS support/*.cpp unit/*.cpp end_to_end/*.cpp)
 add_executable(tests ${sources})
-compile_by_folder(tests)
+compile_by_folder(tests "end_to_end|unit|support")
 # It holds doctest's own implementation.
 set_source_files_properties(support/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_include_directories(tests PRIVATE ${PROJECT_SOURCE_DIR})

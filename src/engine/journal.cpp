@@ -13,7 +13,7 @@
 namespace hiptune {
 namespace {
 
-constexpr int kFormat = 1;
+constexpr int kJournalFormat = 1;
 constexpr std::size_t kMaxBytes = 2048 * kMiB;
 
 /// The launches of one configuration that nothing was heard of again.
@@ -79,7 +79,7 @@ Past read_past(std::string_view text, const Path& path) {
       const Json json = parse_json(line, where);
       const JsonPlace place(json, where);
       if (past.fingerprint.empty()) {
-        place.require_format(kFormat);
+        place.require_format(kJournalFormat);
         past.fingerprint = place.at("fingerprint").json();
       } else {
         past.read(place);
@@ -152,7 +152,7 @@ Journal::Opening Journal::open(const Fingerprint& fingerprint, const RunInfo& ru
   cut_to(0);
   Json parts = Json::object();
   for (const auto& [name, value] : fingerprint) parts[name] = value;
-  append(json_text({{"format", kFormat}, {"fingerprint", parts}}));
+  append(json_text({{"format", kJournalFormat}, {"fingerprint", parts}}));
   return opening;
 }
 

@@ -12,7 +12,7 @@
 namespace hiptune {
 namespace {
 
-constexpr int kFormat = 1;
+constexpr int kProblemFormat = 1;
 constexpr std::size_t kMaxFileBytes = 4 * kMiB;
 
 using Names = std::vector<std::string>;
@@ -35,7 +35,7 @@ class ProblemReader {
   }
 
   ProblemRules read(const JsonPlace& file) {
-    file.require_format(kFormat);
+    file.require_format(kProblemFormat);
     file.allow_keys(
         {"$schema",       "format",           "name",        "description", "source",
          "include_paths", "compiler_options", "sizes",       "cpu_sizes",   "also_check",

@@ -11,7 +11,7 @@ from harness import Json, parser, sizes
 
 
 def small_sizes(winner: Json) -> list[str]:
-    """Whole tiles, edges, and a ring that wraps. Where blocks go from tile to tile, enough for that."""
+    """Whole tiles, edges, a ring that wraps, and for wgmma more tiles than blocks."""
     tiles = 140 if winner["MATRIX_CORE"] == 5 else 1
     slices = (winner["STAGES"] + 1) * min(winner["SPLIT_K"], 2)
     return sizes(
@@ -23,13 +23,13 @@ def verdict(program: Path, path: Path, tool: str) -> str:
     file = json.loads(path.read_text())
     winner = file["hiptune"]["best"]["parameters"]
     values = [f"--set={name}={value}" for name, value in winner.items()]
-    quickly = "--iters 1 --warmup 0 --timer host --cache warm --timeout 120 --threads 1".split()
+    quickly = ["--iters=1", "--warmup=0", "--timer=host", "--cache=warm", "--timeout=120"]
     with tempfile.TemporaryDirectory() as folder:
         run = subprocess.run(
             ["compute-sanitizer", "--tool", tool, "--target-processes", "all"]
             + ["--kernel-name", "kns=xgemm", "--kernel-name-exclude", "kns=reference"]
             + [str(program.resolve()), "tune", "xgemm", "--precision", file["precision"]]
-            + [*small_sizes(winner), *values, *quickly],
+            + [*small_sizes(winner), *values, *quickly, "--threads=1"],
             cwd=folder,
             capture_output=True,
             text=True,

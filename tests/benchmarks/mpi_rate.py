@@ -1,4 +1,4 @@
-"""Configurations a second on one machine: one process, and four ranks of which three only compile."""
+"""Configurations a second: one process, and four ranks of which three only compile."""
 
 import json
 import subprocess

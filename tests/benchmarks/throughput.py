@@ -9,10 +9,25 @@ import random
 import subprocess
 import sys
 import time
+from typing import Any
 
 from harness import ONE_KERNEL, Json, gemm_launch, kernel_source, parser, run_hiptune, sizes
 
 SIZE = 2048
+
+
+def allow_large_shared_memory() -> None:
+    """Kernel Tuner never asks for more than 48 KiB, and does not notice that the launch fails."""
+    from cuda.bindings import driver
+    from kernel_tuner.backends.nvcuda import CudaFunctions
+
+    def ask(backend: Any, wanted: Json) -> None:
+        limit = driver.CUfunction_attribute.CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES
+        backend.smem_size = wanted["size"]
+        if driver.cuFuncSetAttribute(backend.func, limit, wanted["size"])[0] != 0:
+            raise SystemExit("the kernel cannot have its shared memory")
+
+    CudaFunctions.copy_shared_memory_args = ask
 
 
 def run_kernel_tuner(configurations: list[Json]) -> int:
@@ -20,6 +35,7 @@ def run_kernel_tuner(configurations: list[Json]) -> int:
     import kernel_tuner
     import numpy as np
 
+    allow_large_shared_memory()
     generator = np.random.default_rng(0)
     a, b, c = (generator.uniform(-1, 1, (SIZE, SIZE)).astype(np.float32) for _ in range(3))
     size, two = np.int32(SIZE), np.float32(2)

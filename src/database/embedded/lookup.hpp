@@ -10,6 +10,7 @@
 #include <stdexcept>
 #include <string>
 #include <string_view>
+#include <tuple>
 
 namespace tuned {
 
@@ -120,38 +121,44 @@ struct Kernel {
 
 // THE DATA
 
+inline double distance(const Point& point, const Sizes& all, unsigned long long given) {
+  double product = 1;
+  for (int i = 0; given >> i != 0; ++i) {
+    const double held = point.sizes.first[i];
+    if ((given >> i & 1) != 0) product *= std::max(all.at[i], held) / std::min(all.at[i], held);
+  }
+  return product;
+}
+
 inline Found find(const Kernel& kernel, const Shelf& shelf, std::initializer_list<Size> sizes) {
   Sizes all;
   std::copy(shelf.smallest_sizes.begin(), shelf.smallest_sizes.end(), all.at);
-  unsigned long given = 0;
+  unsigned long long given = 0;
   for (const Size& size : sizes) {
     const auto place = std::find(kernel.size_names.begin(), kernel.size_names.end(), size.name) -
                        kernel.size_names.begin();
     if (place == kernel.size_names.count || size.value < 1) return {};
     all.at[place] = static_cast<double>(size.value);
-    given |= 1UL << place;
+    given |= 1ULL << place;
   }
-  Found found;
-  double least = HUGE_VAL;
-  for (const Point& point : shelf.points) {
-    if (found && found.match != point.match) break;
-    double distance = 1;
-    for (int i = 0; given >> i != 0; ++i) {
-      if ((given >> i & 1) != 0)
-        distance *=
-            std::max(all.at[i], point.sizes.first[i]) / std::min(all.at[i], point.sizes.first[i]);
+  // Constraints cost more than distances, so the points are tried in order, one in each pass.
+  using Rank = std::tuple<Match, double, const Point*>;
+  for (Rank tried{};;) {
+    Rank next{Match::global, HUGE_VAL, nullptr};
+    for (const Point& point : shelf.points) {
+      if (point.match < std::get<Match>(tried) || point.match > std::get<Match>(next)) continue;
+      const Rank rank{point.match, distance(point, all, given), &point};
+      if (tried < rank && rank < next) next = rank;
     }
-    if (distance >= least) continue;
-    for (const Pick& pick : point.picks) {
+    const Point* const point = std::get<const Point*>(tried = next);
+    if (point == nullptr) return {};
+    for (const Pick& pick : point->picks) {
       all.failed = false;
       if (!pick.suits(all) || all.failed) continue;
-      least = distance;
-      found = {point.match, std::equal(point.sizes.begin(), point.sizes.end(), all.at),
-               pick.time_ms, pick.parameters.first, pick.parameters.count};
-      break;
+      return {point->match, std::equal(point->sizes.begin(), point->sizes.end(), all.at),
+              pick.time_ms, pick.parameters.first, pick.parameters.count};
     }
   }
-  return found;
 }
 
 }  // namespace detail
