@@ -1,3 +1,4 @@
+set(CMAKE_CXX_FLAGS_RELEASE -O0)
 set(database ${PROJECT_SOURCE_DIR}/results/database.json)
 add_custom_command(OUTPUT tuned.hpp COMMAND hiptune db export ${database} --output tuned.hpp
                    DEPENDS hiptune ${database})

@@ -39,6 +39,7 @@ CompilePool::CompilePool(Backend backend, const CompileOptions& options, Workpla
       timeout_(Timeout::for_compiles(options.timeout_s)) {
   const Cluster& cluster = workplace.cluster;
   std::vector<std::size_t> counts;
+  counts.reserve(cluster.size());
   for (int rank = 0; rank < cluster.size(); ++rank)
     counts.push_back(options.threads ? *options.threads : cluster.cores(rank));
   // In turns, so that a few jobs spread over the ranks.

@@ -17,6 +17,7 @@ struct Storage {
   /// As the macro PRECISION.
   std::int64_t precision = 32;
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 misreads the comparison with 0
   auto operator<=>(const Storage&) const = default;
 };
 
