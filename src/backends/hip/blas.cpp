@@ -38,6 +38,8 @@ class Blas : public Module {
       if (!sparse_) sparse_ = CusparseProduct(type_, device_, stream_);
       return std::ref(sparse_);
     }
+#else
+    std::ignore = std::tie(device_, stream_);
 #endif
     throw DeviceError("there is no routine '{}'", routine);
   }
