@@ -14,6 +14,7 @@ target_compile_definitions(tests PRIVATE OPENBLAS_LIBRARY="${OPENBLAS_LIBRARY}")
 
 if(TARGET hiptune_hip)
   add_library(hip_stand_in MODULE hip_stand_in/compiler.cpp hip_stand_in/runtime.cpp)
+  compile_by_folder(hip_stand_in)
   target_link_libraries(hip_stand_in PRIVATE hiptune_cpu hiptune_hip)
 endif()
 

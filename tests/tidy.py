@@ -3,12 +3,15 @@
 import json
 import os
 import shlex
+import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
+# From version 22 on it leaves the libraries' headers alone, and takes a third of the time.
+PROGRAM = shutil.which("clang-tidy-22") or "clang-tidy"
 
 
 def units(build: Path) -> list[tuple[Path, list[str]]]:
@@ -25,11 +28,13 @@ def units(build: Path) -> list[tuple[Path, list[str]]]:
 
 def check(file: Path, flags: list[str]) -> bool:
     command = [
-        "clang-tidy",
+        PROGRAM,
         "--quiet",
         f"--config-file={ROOT}/.clang-tidy",
         "--checks=-bugprone-suspicious-include",
         f"--header-filter={ROOT}/(src|tests|docs)/",
+        # GCC 12's stable_sort draws this warning from later clangs. The build itself has it on.
+        "--extra-arg=-Wno-deprecated-declarations",
         str(file),
     ]
     run = subprocess.run([*command, "--", *flags], capture_output=True, text=True)

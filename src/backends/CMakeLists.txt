@@ -10,6 +10,7 @@ function(add_worker role backend)
   cmake_parse_arguments(PARSE_ARGV 2 worker "" "" "SOURCES;LIBRARIES")
   set(name hiptune-${role}-${backend})
   add_executable(${name} ${worker_SOURCES})
+  compile_by_folder(${name})
   target_link_libraries(${name} PRIVATE hiptune_${role}_main ${worker_LIBRARIES})
   target_compile_definitions(${name} PRIVATE $<$<STREQUAL:${backend},nvidia>:HIPTUNE_NVIDIA>)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY

@@ -16,10 +16,10 @@
 #include "engine/sanitize.hpp"
 #include "engine/tune.hpp"
 #include "problem/problem_file.hpp"
-#include "report/figures.hpp"
 #include "results/recording.hpp"
 #include "results/results_file.hpp"
 #include "search/replay.hpp"
+#include "support/figures.hpp"
 
 namespace hiptune {
 namespace {

@@ -5,8 +5,8 @@
 #include "cli/files.hpp"
 #include "database/header.hpp"
 #include "problem/value_json.hpp"
-#include "report/figures.hpp"
 #include "report/overview.hpp"
+#include "support/figures.hpp"
 
 namespace hiptune {
 namespace {

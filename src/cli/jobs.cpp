@@ -3,7 +3,6 @@
 #include "engine/checklist.hpp"
 #include "engine/interrupt.hpp"
 #include "engine/tune.hpp"
-#include "results/results_file.hpp"
 
 namespace hiptune {
 namespace {
@@ -12,25 +11,6 @@ template <class Items, class Name>
 void keep_known(Assignment& chosen, const Items& items, Name name) {
   std::erase_if(
       chosen, [&](const auto& entry) { return std::ranges::count(items, entry.first, name) == 0; });
-}
-
-/// The leaders at the last sizes are compiled already, so they cost next to nothing to try.
-RunOptions led_by(const std::vector<Path>& earlier, RunOptions options) {
-  constexpr std::size_t kSizes = 3;
-  constexpr std::size_t kLeadersEach = 24;
-  for (const Path& file : std::span(earlier).last(std::min(kSizes, earlier.size()))) {
-    Results results = read_results(file);
-    std::vector<std::size_t> order = results.ranking();
-    order.insert(order.begin(), results.best().value().trial);
-    order.resize(std::min(order.size(), kLeadersEach));
-    std::vector<Assignment>& first = options.search.first;
-    for (std::size_t i = 0; i < order.size(); ++i)
-      first.insert(first.begin() + static_cast<std::ptrdiff_t>(i),
-                   results.trials[order[i]].parameters);
-    if (&file == &earlier.back())
-      options.search.priors.push_back({file, std::move(results.trials)});
-  }
-  return options;
 }
 
 }  // namespace
@@ -78,8 +58,9 @@ std::pair<ExitCode, std::vector<OverviewRow>> run_jobs(const std::vector<Job>& j
     }
     try {
       Table table(console);
-      const Results results =
-          tune(problem, follows ? led_by(last, options) : options, table, trace);
+      RunOptions own_options = options;
+      own_options.earlier_sizes = last;
+      const Results results = tune(problem, own_options, table, trace);
       const ExitCode own = conclude(results, table, console);
       code = std::max(code, own);
       rows.push_back(overview_row(results));

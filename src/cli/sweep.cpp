@@ -11,7 +11,7 @@ namespace hiptune {
 namespace {
 
 /// What the sizes after the first share, and the least that one gets.
-constexpr double kLaterSeconds = 36;
+constexpr double kLaterSeconds = 40;
 constexpr double kLeastSeconds = 4;
 constexpr std::size_t kMostVariants = 64;
 constexpr double kMostFixed = 64;

@@ -6,6 +6,7 @@
 
 #include "database/condition_code.hpp"
 #include "database/shelf.hpp"
+#include "problem/code.hpp"
 #include "support/embedded.hpp"
 
 namespace hiptune {
@@ -63,10 +64,9 @@ class HeaderWriter {
   std::string parameters(const Pick& pick) {
     Texts items;
     for (const auto& [name, value] : pick.record->parameters(*pick.row)) {
-      items.push_back(fmt::format(
-          "{{{}, {}, {}}}", text_literal(name),
-          text_literal(value.is_bool() ? std::to_string(value.integer()) : value.display()),
-          Value(value.is_number() ? value.number() : 0.0).literal()));
+      items.push_back(fmt::format("{{{}, {}, {}}}", text_literal(name),
+                                  text_literal(macro_text(value)),
+                                  Value(value.is_number() ? value.number() : 0.0).literal()));
     }
     return list("Parameter", items);
   }

@@ -38,6 +38,8 @@ struct RunOptions {
   Choices choices;
   DeviceChoice device;
   SearchOptions search;
+  /// Results files of the same problem, with the nearest size last.
+  std::vector<Path> earlier_sizes;
   CompileOptions compile;
   TimingMethod method;
   std::optional<double> launch_timeout_s;

@@ -1,5 +1,7 @@
 #include "engine/protocol.hpp"
 
+#include <numeric>
+
 #include "support/json.hpp"
 
 namespace hiptune {
@@ -53,6 +55,24 @@ Body body_of(std::size_t index, const Json& json) {
   return json.get<std::variant_alternative_t<kIndex, Body>>();
 }
 
+/// The parser takes a text one byte at a time, so long ones follow the message as they are. Each
+/// leaves an empty binary in its place.
+void move_out_long_texts(Json& json, std::vector<std::string>& texts) {
+  constexpr std::size_t kLong = 256;
+  if (json.is_structured()) {
+    for (Json& item : json) move_out_long_texts(item, texts);
+  } else if (json.is_string() && json.get_ref<std::string&>().size() >= kLong) {
+    texts.push_back(std::move(json.get_ref<std::string&>()));
+    json = Json::binary({});
+  }
+}
+
+void move_in_long_texts(Json& json, const std::function<std::string()>& next_text) {
+  if (json.is_binary()) json = next_text();
+  if (!json.is_structured()) return;
+  for (Json& item : json) move_in_long_texts(item, next_text);
+}
+
 void add_data(std::vector<BufferSpec>& buffers, std::vector<Data*>& all) {
   for (BufferSpec& buffer : buffers) {
     for (Data* data : {&buffer.content, &buffer.expected, &buffer.scales}) {
@@ -82,25 +102,36 @@ std::vector<Data*> data_in(Measure& request) {
   return all;
 }
 
-// A supply's bytes follow the rest as they are: the parser would take them one at a time.
 std::string encode(const Message& message) {
-  const auto* supply = std::get_if<Supply>(&message.body);
-  const std::string_view tail = supply != nullptr ? supply->data.bytes() : "";
   Json json = Json::array({message.body.index(), message.spans});
   std::visit([&](const auto& body) { json.push_back(body); }, message.body);
-  json.push_back(tail.size());
+  std::vector<std::string> texts;
+  move_out_long_texts(json, texts);
+  std::vector<std::string_view> tail(texts.begin(), texts.end());
+  if (const auto* supply = std::get_if<Supply>(&message.body)) tail.push_back(supply->data.bytes());
+  Json& lengths = json.emplace_back(Json::array());
+  for (const std::string_view text : tail) lengths.push_back(text.size());
   std::string bytes;
   Json::to_msgpack(json, bytes);
-  bytes += tail;
+  for (const std::string_view text : tail) bytes += text;
   return bytes;
 }
 
 Message decode(std::string_view bytes) {
   try {
-    const Json json = Json::from_msgpack(bytes, /*strict=*/false);
+    Json json = Json::from_msgpack(bytes, /*strict=*/false);
+    const std::vector<std::size_t> lengths = json.at(3);
+    std::string_view tail = bytes.substr(
+        bytes.size() - std::accumulate(lengths.begin(), lengths.end(), std::size_t{0}));
+    std::size_t taken = 0;
+    const auto next_text = [&] {
+      std::string text(tail.substr(0, lengths.at(taken++)));
+      tail.remove_prefix(text.size());
+      return text;
+    };
+    move_in_long_texts(json.at(2), next_text);
     Message message{body_of(json.at(0), json.at(2)), json.at(1).get<std::vector<Span>>()};
-    if (auto* supply = std::get_if<Supply>(&message.body))
-      supply->data = Data(std::string(bytes.substr(bytes.size() - json.at(3).get<std::size_t>())));
+    if (auto* supply = std::get_if<Supply>(&message.body)) supply->data = Data(next_text());
     return message;
   } catch (const Json::exception& error) {
     throw Error("a damaged message: {}", error.what());

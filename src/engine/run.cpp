@@ -6,6 +6,7 @@
 
 #include "engine/final_round.hpp"
 #include "engine/fingerprint.hpp"
+#include "engine/head_start.hpp"
 #include "engine/interrupt.hpp"
 #include "results/results_file.hpp"
 #include "support/hash.hpp"
@@ -115,7 +116,12 @@ void Run::search(Observer& observer) {
       devices > 1 || options_.device.cluster != nullptr)
     observer.on_note(fmt::format("Devices: {}. Compile workers: {}", devices, pool_.size()));
   observer.on_start(results_);
-  const auto strategy = make_strategy(plan_.strategy, instance_.space(), options_.search);
+  const bool tries_all = plan_.strategy == StrategyKind::exhaustive && !plan_.time_limit_s &&
+                         plan_.most_trials == instance_.space().size();
+  const auto strategy = make_strategy(
+      plan_.strategy, instance_.space(),
+      tries_all ? options_.search
+                : with_head_start(options_.search, options_.earlier_sizes, instance_));
   Scheduler scheduler(pipeline_, ledger, *strategy, plan_);
   results_.stop_reason = scheduler.run(start_);
   if (!times_) return;

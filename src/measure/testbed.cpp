@@ -45,6 +45,7 @@ void Testbed::provide(const std::vector<BufferSpec>& own) {
 
 std::vector<GuardedBuffer*> Testbed::all_buffers() {
   std::vector<GuardedBuffer*> all;
+  all.reserve(buffers_.size() + own_buffers_.size());
   for (GuardedBuffer& buffer : buffers_) all.push_back(&buffer);
   for (GuardedBuffer& buffer : own_buffers_) all.push_back(&buffer);
   return all;

@@ -9,10 +9,6 @@
 namespace hiptune {
 namespace {
 
-std::string macro_text(const Value& value) {
-  return value.is_bool() ? std::to_string(value.integer()) : value.display();
-}
-
 std::vector<std::string> options_for(const ProblemRules& problem, const Scope& scope) {
   std::vector<std::string> options;
   for (const OptionRule& rule : problem.compiler_options) {
@@ -82,16 +78,21 @@ std::string signature_checks(const CodeRequest& request, const Launch& launch,
 
 }  // namespace
 
+std::string macro_text(const Value& value) {
+  return value.is_bool() ? std::to_string(value.integer()) : value.display();
+}
+
 std::string kernel_name(const std::string& name, const std::vector<ParameterRule>& parameters,
                         const Scope& scope) {
   std::string result;
-  const char* copied = name.data();
+  std::size_t copied = 0;
   for (const std::string_view token : tokens_of(name)) {
     if (std::ranges::count(parameters, token, &ParameterRule::name) == 0) continue;
-    result.append(copied, token.data()).append(macro_text(scope.find(token)->second));
-    copied = token.data() + token.size();
+    const std::size_t start = token.data() - name.data();
+    result += name.substr(copied, start - copied) + macro_text(scope.find(token)->second);
+    copied = start + token.size();
   }
-  return result + copied;
+  return result + name.substr(copied);
 }
 
 Code code_for(const CodeRequest& request, const Workloads& workloads) {

@@ -5,6 +5,9 @@
 
 namespace hiptune {
 
+/// A parameter's value as a kernel sees it.
+std::string macro_text(const Value& value);
+
 /// A kernel's name with the values of the parameters in it, as in `scan<float, 256>`.
 std::string kernel_name(const std::string& name, const std::vector<ParameterRule>& parameters,
                         const Scope& scope);

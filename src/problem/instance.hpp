@@ -51,6 +51,8 @@ class Instance {
   /// The first call reads the data files, and runs a reference that is the host's.
   const std::vector<TestCase>& test_cases() const;
   Workloads workloads(const Config& config) const;
+  /// The first of those alone.
+  Workload tuned_workload(const Config& config) const;
 
   /// The call of the vendor's library, at the tuned size.
   Workload blas_workload() const;

@@ -192,6 +192,10 @@ Workloads Instance::workloads(const Config& config) const {
   return workloads;
 }
 
+Workload Instance::tuned_workload(const Config& config) const {
+  return workload(problem_.launches, extended(fixed_scope(sizes_), space_.assignment(config)));
+}
+
 Workload Instance::blas_workload() const {
   Workload call = workload({problem_.blas.value()}, extended(fixed_scope(sizes_), first_values()));
   call.variables.clear();

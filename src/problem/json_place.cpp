@@ -26,6 +26,10 @@ void JsonPlace::require_format(int version) const {
       fmt::format("this hiptune reads format {}, not {:.20}", version, json_text(format.json())));
 }
 
+void JsonPlace::require_identifier(std::string_view name) const {
+  if (!is_identifier(name)) fail("a name holds only letters, digits and '_'");
+}
+
 void JsonPlace::allow_keys(const std::vector<std::string>& keys) const {
   for (const auto& entry : object().items()) {
     if (std::find(keys.begin(), keys.end(), entry.key()) == keys.end()) {

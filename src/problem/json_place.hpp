@@ -21,6 +21,8 @@ class JsonPlace {
 
   /// Requires an object whose key `format` holds this version.
   void require_format(int version) const;
+  /// For a name that stands here.
+  void require_identifier(std::string_view name) const;
   /// Requires an object with no keys but these.
   void allow_keys(const std::vector<std::string>& keys) const;
   std::optional<JsonPlace> find(const std::string& key) const;

@@ -17,10 +17,6 @@ constexpr std::size_t kMaxFileBytes = 4 * kMiB;
 
 using Names = std::vector<std::string>;
 
-bool has(const Names& names, std::string_view name) {
-  return std::find(names.begin(), names.end(), name) != names.end();
-}
-
 class ProblemReader {
  public:
   ProblemReader(Path path, Storage storage, const HostCode& host)
@@ -97,8 +93,14 @@ class ProblemReader {
       problem_.arguments.push_back(std::move(argument));
     }
     for (const auto& [name, data] : host_.contents) {
-      if (!has(argument_names_, name)) place.fail(unknown_name("buffer", name, argument_names_));
+      require_argument(name, "buffer", place);
     }
+  }
+
+  void require_argument(const std::string& name, std::string_view kind,
+                        const JsonPlace& place) const {
+    if (std::ranges::count(argument_names_, name) == 0)
+      place.fail(unknown_name(kind, name, argument_names_));
   }
 
   static Assignment sizes(const JsonPlace& place) {
@@ -168,9 +170,7 @@ class ProblemReader {
       if (!place.find("arguments") && argument.symbol.empty()) names.push_back(argument.name);
     }
     for (const JsonPlace& item : place.items("arguments")) {
-      if (!has(argument_names_, item.text())) {
-        item.fail(unknown_name("argument", item.text(), argument_names_));
-      }
+      require_argument(item.text(), "argument", item);
       names.push_back(item.text());
     }
     return names;

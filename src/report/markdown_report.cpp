@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 
-#include "report/figures.hpp"
 #include "report/formats.hpp"
 #include "report/series.hpp"
 #include "report/summary.hpp"
+#include "support/figures.hpp"
 
 namespace hiptune {
 namespace {

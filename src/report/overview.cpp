@@ -1,6 +1,6 @@
 #include "report/overview.hpp"
 
-#include "report/figures.hpp"
+#include "support/figures.hpp"
 
 namespace hiptune {
 

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "report/figures.hpp"
+#include "support/figures.hpp"
 
 namespace hiptune {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "report/figures.hpp"
+#include "support/figures.hpp"
 
 namespace hiptune {
 namespace {
@@ -91,6 +91,7 @@ void add_faults(const Results& results, std::vector<std::string>& lines) {
 
 std::string breakdown(const Results& results) {
   std::vector<std::string> parts;
+  parts.reserve(results.seconds.size());
   for (std::size_t i = 0; i < results.seconds.size(); ++i) {
     parts.push_back(fmt::format("{} {:.2f}", kNames<Activity>[i], results.seconds[i]));
   }

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "report/figures.hpp"
+#include "support/figures.hpp"
 
 namespace hiptune {
 namespace {

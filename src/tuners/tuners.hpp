@@ -1,4 +1,4 @@
-// The built-in tuners that need code. They use hiptune through its public interface alone.
+// The built-in tuners that need code. They reach the engine through the public interface alone.
 #pragma once
 
 #include "hiptune/hiptune.hpp"

@@ -40,24 +40,20 @@ def clblast_times(folder: Path, tuner: str, precision: str) -> dict[str, float]:
     }
 
 
-def clblast_winners(folder: Path, precision: str) -> dict[str, float]:
+def compare_with_clblast(folder: Path, precision: str, own: dict[str, float]) -> None:
     """Its tuners mostly work on the host, and keep the least of their times, so all run at once."""
-    names = [name for name in TUNERS if name != "xgemv_t"]
-    with ThreadPoolExecutor(len(names)) as pool:
-        times = dict(
-            zip(
-                names,
-                pool.map(lambda name: clblast_times(folder, name, precision), names),
-                strict=True,
-            )
-        )
-    winners = {name: min(kernels.values()) for name, kernels in times.items()}
-    gemv = times["xgemv"]
-    return winners | {
-        "xdot": sum(times["xdot"].values()),
-        "xgemv": min(gemv["xgemv"], gemv["xgemv_fast"]),
-        "xgemv_t": gemv["xgemv_fast_rot"],
-    }
+
+    def compare(tuner: str) -> None:
+        times = clblast_times(folder, tuner, precision)
+        # Its dot product is two kernels, and its gemv's last phase is the transposed one.
+        winners = {"xgemv_t": times.pop("xgemv_fast_rot")} if tuner == "xgemv" else {}
+        winners[tuner] = sum(times.values()) if tuner == "xdot" else min(times.values())
+        for name, time in winners.items():
+            share = f"{time / own[name]:.1%} of its speed"
+            print(f"{name:15}{own[name]:.4f} ms, CLBlast {time:.4f} ms: {share}", flush=True)
+
+    with ThreadPoolExecutor(len(TUNERS)) as pool:
+        list(pool.map(compare, TUNERS.keys() - {"xgemv_t"}))
 
 
 def main() -> None:
@@ -83,11 +79,7 @@ def main() -> None:
             flush=True,
         )
     if options.clblast:
-        for tuner, time in clblast_winners(options.clblast, options.precision).items():
-            print(
-                f"{tuner:15}{times[tuner]:.4f} ms, CLBlast {time:.4f} ms:",
-                f"{time / times[tuner]:.1%} of its speed",
-            )
+        compare_with_clblast(options.clblast, options.precision, times)
 
 
 if __name__ == "__main__":

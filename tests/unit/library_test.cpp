@@ -76,6 +76,16 @@ TEST_SUITE("unit") {
     CHECK(third.at(0).forget == std::vector{b.hash()});
     CHECK(std::get<Supply>(decode(encode({third[0], {}})).body).data.bytes() == "cccc");
   }
+
+  TEST_CASE("texts of any length and content reach a worker as they were") {
+    const std::vector<std::string> texts{std::string(300, '\xff'), "", "short",
+                                         std::string(70'000, '\0')};
+    const CompileRequest sent{{std::string(256, 's'), texts}, std::string(999, 'a')};
+    const auto got = std::get<CompileRequest>(decode(encode({sent, {}})).body);
+    CHECK(got.code.source == sent.code.source);
+    CHECK(got.code.kernels == texts);
+    CHECK(got.architecture == sent.architecture);
+  }
 }
 
 }  // namespace

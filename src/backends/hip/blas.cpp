@@ -12,10 +12,10 @@ namespace {
 
 class Blas : public Module {
  public:
-  Blas(Type type, Device& device, hipStream_t stream)
+  /// `make_sparse` is empty where the vendor has no sparse product that we know.
+  Blas(Type type, hipStream_t stream, std::function<Routine()> make_sparse)
       : type_(type),
-        device_(device),
-        stream_(stream),
+        make_sparse_(std::move(make_sparse)),
         library_(dialect::library_file()),
         handle_(library_.make(dialect::kCreate, dialect::kDestroy)) {
     call(dialect::kSetStream, stream);
@@ -33,14 +33,10 @@ class Blas : public Module {
     if (routine == "gemv" || routine == "gemv_t") return bind(&Blas::gemv, routine == "gemv_t");
     if (routine == "copy" || routine == "transpose") return bind(&Blas::geam, routine != "copy");
     if (routine == "gemm") return bind(&Blas::gemm);
-#ifdef HIPTUNE_NVIDIA
-    if (routine == "spmv") {
-      if (!sparse_) sparse_ = CusparseProduct(type_, device_, stream_);
+    if (routine == "spmv" && make_sparse_) {
+      if (!sparse_) sparse_ = make_sparse_();
       return std::ref(sparse_);
     }
-#else
-    std::ignore = std::tie(device_, stream_);
-#endif
     throw DeviceError("there is no routine '{}'", routine);
   }
 
@@ -141,9 +137,7 @@ class Blas : public Module {
   }
 
   Type type_;
-  // For the sparse product.
-  Device& device_;
-  hipStream_t stream_;
+  std::function<Routine()> make_sparse_;
   Routine sparse_;
   Library library_;
   std::shared_ptr<void> handle_;
@@ -151,8 +145,12 @@ class Blas : public Module {
 
 }  // namespace
 
-std::unique_ptr<Module> open_blas(Type type, Device& device, hipStream_t stream) {
-  return std::make_unique<Blas>(type, device, stream);
+std::unique_ptr<Module> open_blas(Type type, [[maybe_unused]] Device& device, hipStream_t stream) {
+  std::function<Routine()> make_sparse;
+#ifdef HIPTUNE_NVIDIA
+  make_sparse = [=, &device] { return CusparseProduct(type, device, stream); };
+#endif
+  return std::make_unique<Blas>(type, stream, make_sparse);
 }
 
 }  // namespace hiptune

@@ -14,7 +14,7 @@ class ArgumentReader {
     place.allow_keys({"name", "type", "value", "count", "role", "tolerance", "fill", "expected",
                       "symbol", "of", "shape", "strides", "box", "swizzle"});
     Argument argument{.name = place.at("name").text(), .amount = Expression()};
-    if (!is_identifier(argument.name)) place.fail("a name holds only letters, digits and '_'");
+    place.require_identifier(argument.name);
     if (std::ranges::count(problem_.arguments, argument.name, &Argument::name) > 0)
       place.fail("another argument has this name");
     if (lower_case(place.at("type").text()) == "tensor_map") {

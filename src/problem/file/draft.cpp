@@ -253,6 +253,7 @@ class Drafter {
 
   Json launch() const {
     std::vector<std::string_view> template_arguments;
+    template_arguments.reserve(kernel_.template_parameters.size());
     for (const Tokens parameter : kernel_.template_parameters)
       template_arguments.push_back(is_type(parameter) ? "float" : declared_name(parameter));
     Json json{

@@ -79,7 +79,7 @@ ProblemRules read_t1_space(const JsonPlace& file, const Path& path) {
   const JsonPlace space = file.at("ConfigurationSpace");
   for (const JsonPlace& item : space.at("TuningParameters").items()) {
     const std::string name = item.at("Name").text();
-    if (!is_identifier(name)) item.fail("a name holds only letters, digits and '_'");
+    item.require_identifier(name);
     if (std::ranges::count(problem.parameters, name, &ParameterRule::name) > 0)
       item.fail("this name is taken");
     if (problem.parameters.size() == kMaxParameters)

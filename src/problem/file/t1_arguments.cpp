@@ -103,7 +103,7 @@ class T1ArgumentReader {
     const std::optional<JsonPlace> given = place.find("Name");
     std::string name =
         given ? given->text() : fmt::format("argument_{}", problem_.arguments.size() + 1);
-    if (!is_identifier(name)) place.fail("a name holds only letters, digits and '_'");
+    place.require_identifier(name);
     if (std::ranges::count(problem_.arguments, name, &Argument::name) > 0)
       place.fail("another argument has this name");
     return name;

@@ -10,7 +10,7 @@ Vocabulary::Vocabulary() {
 }
 
 void Vocabulary::require_new(const std::string& name, const JsonPlace& place) const {
-  if (!is_identifier(name)) place.fail("a name holds only letters, digits and '_'");
+  place.require_identifier(name);
   for (const auto* names : {&fixed_, &varying_, &defined_}) {
     if (std::ranges::count(*names, name) > 0) place.fail("this name is taken");
   }

@@ -125,7 +125,7 @@ class Splicer {
     }
     for (const Path& folder : options_.include_paths) folders.push_back({folder, Storage::disk});
     for (const File& folder : folders) {
-      const File file{(folder.path / include.name).lexically_normal(), folder.storage};
+      File file{(folder.path / include.name).lexically_normal(), folder.storage};
       if (file.exists()) return file;
     }
     return std::nullopt;

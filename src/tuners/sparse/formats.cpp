@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <climits>
 #include <cstring>
 #include <limits>
 #include <numeric>
@@ -39,6 +40,32 @@ class Values {
   std::string bytes_;
 };
 
+/// An array of indices in the width and from the base that are tuned. One that is never set is -1.
+class IndexArray {
+ public:
+  IndexArray(std::int64_t count, const Storage& storage)
+      : size_(storage.index_bits / CHAR_BIT),
+        base_(storage.base),
+        bytes_(count * size_, base_ == 0 ? '\xff' : '\0') {}
+
+  IndexArray(const Indices& all, const Storage& storage) : IndexArray(std::ssize(all), storage) {
+    for (std::int64_t at = 0; at < std::ssize(all); ++at) set(at, all[at]);
+  }
+
+  void set(std::int64_t at, std::int64_t index) {
+    index += base_;
+    // The low bytes come first, here and on every GPU.
+    std::memcpy(&bytes_[at * size_], &index, size_);
+  }
+
+  Data data() { return Data(std::move(bytes_)); }
+
+ private:
+  std::size_t size_;
+  std::int64_t base_;
+  std::string bytes_;
+};
+
 class Converter {
  public:
   explicit Converter(const Storage& storage) : storage_(storage) {}
@@ -50,9 +77,8 @@ class Converter {
       compressed(matrix.transposed());
     } else if (format.starts_with("coo")) {
       coordinates(matrix, 0);
-    } else if (format == "csr" || format == "csr_balanced" || format == "bsr") {
+    } else if (format == "csr" || format == "bsr") {
       compressed(matrix);
-      if (storage_.chunk > 0) chunks(matrix);
     } else {
       const std::int64_t width = format == "hyb" ? common_length(matrix) : INT64_MAX;
       padded(matrix, width);
@@ -77,31 +103,40 @@ class Converter {
     return result_.refusal.empty();
   }
 
-  void add_indices(const std::string& name, Indices indices, std::int64_t base) {
-    for (std::int64_t& index : indices) index += base;
-    result_.inputs[name] = storage_.index_bits == 64
-                               ? Data(indices)
-                               : Data(std::vector<std::int32_t>(indices.begin(), indices.end()));
-  }
-
   std::int64_t bands_of(const Matrix& matrix) const {
     return (matrix.rows + storage_.side - 1) / storage_.side;
   }
 
-  /// The columns of the blocks in one row of blocks, or of the first `width` of them.
-  const Indices& blocks_in(const Matrix& matrix, std::int64_t band,
-                           std::int64_t width = INT64_MAX) {
+  /// Of the entries in one row of blocks.
+  std::span<const std::int64_t> columns_in(const Matrix& matrix, std::int64_t band) const {
     const std::int64_t side = storage_.side;
-    blocks_.assign(
-        matrix.indices.begin() + matrix.offsets[band * side],
-        matrix.indices.begin() + matrix.offsets[std::min(band * side + side, matrix.rows)]);
-    if (side > 1) {
-      for (std::int64_t& column : blocks_) column /= side;
-      std::ranges::sort(blocks_);
-      blocks_.erase(std::unique(blocks_.begin(), blocks_.end()), blocks_.end());
+    return {matrix.indices.begin() + matrix.offsets[band * side],
+            matrix.indices.begin() + matrix.offsets[std::min(band * side + side, matrix.rows)]};
+  }
+
+  /// How many blocks each row of blocks has. It sorts nothing, since a refusal may follow.
+  Indices block_counts(const Matrix& matrix) const {
+    Indices counts(bands_of(matrix));
+    Indices last_band(storage_.side > 1 ? matrix.columns / storage_.side + 1 : 0, -1);
+    for (std::int64_t band = 0; band < std::ssize(counts); ++band) {
+      if (storage_.side == 1) {
+        counts[band] = matrix.length(band);
+        continue;
+      }
+      for (const std::int64_t column : columns_in(matrix, band))
+        counts[band] += std::exchange(last_band[column / storage_.side], band) == band ? 0 : 1;
     }
-    blocks_.resize(std::min(std::ssize(blocks_), width));
-    return blocks_;
+    return counts;
+  }
+
+  /// The columns of the blocks in one row of blocks.
+  std::span<const std::int64_t> blocks_in(const Matrix& matrix, std::int64_t band) {
+    const std::span<const std::int64_t> columns = columns_in(matrix, band);
+    if (storage_.side == 1) return columns;
+    blocks_.clear();
+    for (const std::int64_t column : columns) blocks_.push_back(column / storage_.side);
+    std::ranges::sort(blocks_);
+    return {blocks_.begin(), std::unique(blocks_.begin(), blocks_.end())};
   }
 
   /// A band's blocks lie `step` apart, from its `start` on. What no block takes is padding.
@@ -111,45 +146,45 @@ class Converter {
     const std::int64_t side = storage_.side;
     if (!fits(matrix, static_cast<double>(offsets.back()) * static_cast<double>(side * side)))
       return;
-    Indices indices(offsets.back(), -1);
+    IndexArray indices(offsets.back(), storage_);
     Values values(offsets.back() * side * side, storage_.precision);
     for (std::int64_t band = 0; band < bands_of(matrix); ++band) {
-      const Indices& blocks = blocks_in(matrix, band, width);
+      const std::span<const std::int64_t> blocks = blocks_in(matrix, band);
       for (std::int64_t row = band * side; row < std::min(band * side + side, matrix.rows); ++row) {
         std::int64_t block = 0;
         for (std::int64_t i = 0; i < std::min(matrix.length(row), width); ++i) {
           const std::int64_t column = matrix.indices[matrix.offsets[row] + i];
           while (blocks[block] * side + side <= column) ++block;
           const std::int64_t at = start(band) + block * step;
-          indices[at] = blocks[block];
+          indices.set(at, blocks[block]);
           values.set((at * side + row - band * side) * side + column - blocks[block] * side,
                      matrix.values[matrix.offsets[row] + i]);
         }
       }
     }
-    add_indices("offsets", offsets, storage_.base);
-    add_indices("indices", std::move(indices), storage_.base);
+    result_.inputs["offsets"] = IndexArray(offsets, storage_).data();
+    result_.inputs["indices"] = indices.data();
     result_.inputs["values"] = values.data();
   }
 
   void compressed(const Matrix& matrix) {
     Indices offsets{0};
-    for (std::int64_t band = 0; band < bands_of(matrix); ++band)
-      offsets.push_back(offsets.back() + std::ssize(blocks_in(matrix, band)));
+    for (const std::int64_t count : block_counts(matrix)) offsets.push_back(offsets.back() + count);
     place_blocks(
         matrix, offsets, [&](std::int64_t band) { return offsets[band]; }, 1, INT64_MAX);
   }
 
   void padded(const Matrix& matrix, std::int64_t width) {
     constexpr std::int64_t kAlignment = 32;
-    const std::int64_t bands = bands_of(matrix);
+    const Indices counts = block_counts(matrix);
+    const std::int64_t bands = std::ssize(counts);
     const std::int64_t height =
         storage_.slice > 0 ? storage_.slice : (bands + kAlignment - 1) / kAlignment * kAlignment;
     Indices offsets{0};
     for (std::int64_t first = 0; first < bands; first += height) {
       std::int64_t longest = 0;
       for (std::int64_t band = first; band < std::min(first + height, bands); ++band)
-        longest = std::max(longest, std::ssize(blocks_in(matrix, band, width)));
+        longest = std::max(longest, std::min(counts[band], width));
       offsets.push_back(offsets.back() + longest * height);
     }
     values_["height"] = height;
@@ -173,40 +208,19 @@ class Converter {
     for (std::int64_t row = 0; row < matrix.rows; ++row)
       count += std::max<std::int64_t>(matrix.length(row) - skipped, 0);
     const bool pairs = storage_.format == "coo_interleaved";
-    Indices places(2 * count);
+    IndexArray places(2 * count, storage_);
     Values values(count, storage_.precision);
     for (std::int64_t row = 0, i = 0; row < matrix.rows; ++row) {
       for (std::int64_t at = matrix.offsets[row] + skipped; at < matrix.offsets[row + 1];
            ++at, ++i) {
-        places[pairs ? 2 * i : i] = row;
-        places[pairs ? 2 * i + 1 : count + i] = matrix.indices[at];
+        places.set(pairs ? 2 * i : i, row);
+        places.set(pairs ? 2 * i + 1 : count + i, matrix.indices[at]);
         values.set(i, matrix.values[at]);
       }
     }
     values_["loose"] = count;
-    add_indices("places", std::move(places), storage_.base);
+    result_.inputs["places"] = places.data();
     result_.inputs["loose_values"] = values.data();
-  }
-
-  void chunks(const Matrix& matrix) {
-    constexpr std::int64_t kFields = 4;
-    const std::int64_t most = storage_.chunk;
-    const Indices& offsets = matrix.offsets;
-    Indices pieces;
-    Indices whole;
-    for (std::int64_t row = 0, end = 0; row < matrix.rows; row = std::max(end, row + 1)) {
-      for (end = row;
-           end < matrix.rows && end - row < most && offsets[end + 1] - offsets[row] <= most;)
-        ++end;
-      if (end > row)
-        whole.insert(whole.end(), {row, end - row, offsets[row], offsets[end] - offsets[row]});
-      for (std::int64_t at = offsets[row]; end == row && at < offsets[row + 1]; at += most)
-        pieces.insert(pieces.end(), {row, 0, at, std::min(most, offsets[row + 1] - at)});
-    }
-    values_["piece_count"] = std::ssize(pieces) / kFields;
-    pieces.insert(pieces.end(), whole.begin(), whole.end());
-    values_["chunk_count"] = std::ssize(pieces) / kFields;
-    add_indices("chunks", std::move(pieces), 0);
   }
 
   const Storage& storage_;
@@ -219,6 +233,28 @@ class Converter {
 
 Preparation convert(const Matrix& matrix, const Storage& storage) {
   return Converter(storage).run(matrix);
+}
+
+Preparation with_chunks(Preparation csr, const Matrix& matrix, const Storage& storage) {
+  constexpr std::int64_t kFields = 4;
+  const std::int64_t most = storage.chunk;
+  const Indices& offsets = matrix.offsets;
+  Indices pieces;
+  Indices whole;
+  for (std::int64_t row = 0, end = 0; row < matrix.rows; row = std::max(end, row + 1)) {
+    for (end = row;
+         end < matrix.rows && end - row < most && offsets[end + 1] - offsets[row] <= most;)
+      ++end;
+    if (end > row)
+      whole.insert(whole.end(), {row, end - row, offsets[row], offsets[end] - offsets[row]});
+    for (std::int64_t at = offsets[row]; end == row && at < offsets[row + 1]; at += most)
+      pieces.insert(pieces.end(), {row, 0, at, std::min(most, offsets[row + 1] - at)});
+  }
+  csr.values.emplace_back("piece_count", std::ssize(pieces) / kFields);
+  pieces.insert(pieces.end(), whole.begin(), whole.end());
+  csr.values.emplace_back("chunk_count", std::ssize(pieces) / kFields);
+  csr.inputs["chunks"] = IndexArray(pieces, {.index_bits = storage.index_bits}).data();
+  return csr;
 }
 
 }  // namespace hiptune::sparse

@@ -27,5 +27,7 @@ inline const std::vector<std::string> kConversionNames{"height", "loose", "chunk
 
 /// Refuses, before it allocates anything, a format that would mostly be padding.
 Preparation convert(const Matrix& matrix, const Storage& storage);
+/// csr_balanced is CSR and a list of chunks. Its values follow CSR's, and so replace them.
+Preparation with_chunks(Preparation csr, const Matrix& matrix, const Storage& storage);
 
 }  // namespace hiptune::sparse

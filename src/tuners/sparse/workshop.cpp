@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "report/figures.hpp"
 #include "support/clock.hpp"
+#include "support/figures.hpp"
 
 namespace hiptune::sparse {
 namespace {
@@ -81,13 +81,22 @@ const Preparation& Workshop::converted(const Key& key) {
     conversions_.splice(conversions_.begin(), conversions_, found);
     return found->second;
   }
+  std::optional<Preparation> csr;
+  if (Storage plain = key.second; std::exchange(plain.chunk, 0) > 0) {
+    plain.format = "csr";
+    csr = converted({key.first, plain});
+  }
   double kept = 0;
   conversions_.remove_if([&](const auto& conversion) {
     return (kept += costs_[conversion.first].megabytes) > kMostKeptMegabytes;
   });
   const Matrix& source = matrix(key.first);
   const Clock::time_point start = Clock::now();
-  const Preparation& made = conversions_.emplace_front(key, convert(source, key.second)).second;
+  const Preparation& made =
+      conversions_
+          .emplace_front(key, csr ? with_chunks(std::move(*csr), source, key.second)
+                                  : convert(source, key.second))
+          .second;
   Cost& cost = costs_[key] = {0, milliseconds_since(start)};
   for (const auto& [name, data] : made.inputs)
     cost.megabytes += 1e-6 * static_cast<double>(data.bytes().size());

@@ -1,4 +1,4 @@
-// How numbers appear on the console.
+// How numbers appear to people.
 #pragma once
 
 #include <fmt/core.h>
