@@ -2,17 +2,34 @@
 
 import json
 import os
+import statistics
 import subprocess
+import tempfile
 import time
 from pathlib import Path
 
-from harness import Json, parser, run_hiptune
+from harness import ROOT, Json, parser, run_hiptune
 
 LONGER = 10
+DUELS = 6
+
+
+def duel(program: Path, tuner: str, pair: list[Json]) -> list[float]:
+    """The times of two configurations in one final round."""
+    text = (ROOT / "tuners" / f"{tuner}.json").read_text()
+    problem = json.loads(text.replace('"../', f'"{ROOT}/'))
+    either = (" and ".join(f"{name} == {value}" for name, value in one.items()) for one in pair)
+    problem["constraints"] = [*problem.get("constraints", []), " or ".join(either)]
+    values = [f"--set={name}={value},{pair[1][name]}" for name, value in pair[0].items()]
+    with tempfile.NamedTemporaryFile("w", suffix=".json") as file:
+        json.dump(problem, file)
+        file.flush()
+        finalists = run_hiptune(program, "tune", file.name, *values).results["finalists"]
+    return [next(f["time_ms"] for f in finalists if f["parameters"] == one) for one in pair]
 
 
 def gap(program: Path, tuner: str, short: Json) -> str:
-    """Tunes ten times as long, and then times both winners in one run."""
+    """Tunes ten times as long, and then times both winners together."""
     # A search that covered its space can only spend the time on more samples.
     more = (
         ("--iters", 15 * LONGER, "--strategy", "exhaustive")
@@ -33,12 +50,13 @@ def gap(program: Path, tuner: str, short: Json) -> str:
     )
     if winners[0] == winners[1]:
         return f"the same winner; {spent}"
-    both = [f"--set={name}={value},{winners[1][name]}" for name, value in winners[0].items()]
-    trials = run_hiptune(
-        program, "tune", tuner, *both, "--strategy", "exhaustive", "--iters", 51
-    ).passed
-    times = [next(t["time_ms"] for t in trials if t["parameters"] == winner) for winner in winners]
-    return f"{times[0] / times[1] - 1:+.2%}; {spent}"
+    # The same short kernel takes up to a microsecond more or less from one load to the next.
+    gaps = []
+    for turn in range(DUELS):
+        order = 1 if turn % 2 == 0 else -1
+        own, other = duel(program, tuner, winners[::order])[::order]
+        gaps.append(own / other - 1)
+    return f"{statistics.mean(gaps):+.2%} ({min(gaps):+.2%} to {max(gaps):+.2%}); {spent}"
 
 
 def tune_all(program: Path, folder: Path) -> None:

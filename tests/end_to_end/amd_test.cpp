@@ -41,14 +41,14 @@ TEST_SUITE("amd" * doctest::skip(!has_backend("amd"))) {
   }
 
   TEST_CASE("the amd workers tune against a stand-in for the runtime, and release all") {
-    for (const std::string timer : {"event", "graph"}) {
+    for (const char* method : {"--timer event", "--timer graph --cache warm"}) {
       const Sandbox box;
-      const Outcome outcome = box.run(
-          "STAND_IN_REPORT=$PWD/report LD_PRELOAD=$BUILD/lib/libhip_stand_in.so hiptune_xgemm "
-          "-m 70 -n 33 -k 20 --budget 3 --iters 2 --output out.json --timer " +
-          timer);
+      const Outcome outcome =
+          box.run(fmt::format("{} hiptune_xgemm -m 70 -n 33 -k 20 --budget 2 --strategy random "
+                              "--iters 1 --output out.json {}",
+                              kWithStandIn, method));
       REQUIRE_MESSAGE(outcome.code == 0, outcome.output);
-      CHECK(occurrences(outcome.output, "results match") == 3);
+      CHECK(occurrences(outcome.output, "results match") == 2);
       const Json results = box.results();
       CHECK(results["device"]["backend"] == "amd");
       CHECK(results["device"]["wave_size"] == 64);

@@ -94,7 +94,7 @@ TEST_SUITE("engine") {
   }
 
   TEST_CASE("compiled code is cached by content, and a damaged cache only costs the compile") {
-    const Sandbox box;
+    const Sandbox box(Caching::own);
     const auto cached = [&](const std::string& flags) {
       return occurrences(box.tune("scale.json --set BLOCK=64 " + flags), "cached");
     };
@@ -112,7 +112,7 @@ TEST_SUITE("engine") {
   }
 
   TEST_CASE("traces name each activity, and a Chrome trace each worker") {
-    const Sandbox box;
+    const Sandbox box(Caching::own);
     const std::string lines = box.tune("scale.json --trace - --threads 2");
     for (const std::string activity : {"compile", "load", "verify", "time", "search", "wait"}) {
       CHECK_HAS(lines, "TIMING:" + activity + ":");

@@ -18,22 +18,23 @@ void expect_gemm(const std::string& flags, int budget) {
   }
 }
 
-/// The text of the one GEMM in the compile cache.
+/// The text of the one GEMM in the compile cache, which then has none.
 std::string disassembly(const Sandbox& box) {
   for (const auto& file : std::filesystem::recursive_directory_iterator(box.path("cache"))) {
     if (!file.is_regular_file()) continue;
     const std::string bytes = read_bytes(file, kMiB);
     const Program program =
         std::get<CompileResult>(decode(bytes.substr(bytes.find('\n') + 1)).body).program.value();
-    if (program.kernels[0].name == "xgemm") box.write("code", program.code);
+    if (program.kernels[0].name != "xgemm") continue;
+    box.write("code", program.code);
+    std::filesystem::remove(file);
   }
-  return box.run("llvm-objdump-19 --disassemble code").output;
+  return box.run("llvm-objdump-19 --disassemble code; rm code").output;
 }
 
-void expect_matrix_code(const std::string& environment, const std::string& flags,
-                        const std::vector<std::string>& instructions) {
+void expect_matrix_code(const Sandbox& box, const std::string& environment,
+                        const std::string& flags, const std::vector<std::string>& instructions) {
   INFO(flags);
-  const Sandbox box;
   const Outcome outcome = box.run(
       fmt::format("{} hiptune check xgemm {} --output out.json --set TILE_M=128 --set TILE_N=128 "
                   "--set THREAD_M=8 --set THREAD_N=8 "
@@ -74,26 +75,28 @@ TEST_SUITE("kernels") {
 
 TEST_SUITE("amd" * doctest::skip(!has_backend("amd"))) {
   TEST_CASE("gfx90a gets matrix instructions and wide loads, and does not spill") {
+    const Sandbox box(Caching::own);
     const std::string flags = "--arch gfx90a --set MATRIX_CORE=2";
-    expect_matrix_code("", flags + kNarrow + "16",
+    expect_matrix_code(box, "", flags + kNarrow + "16",
                        {"v_mfma_f32_16x16x16f16", "global_load_dwordx4", "ds_read_b128"});
-    expect_matrix_code("", flags + kNarrow + "bf16", {"v_mfma_f32_16x16x16bf16_1k"});
-    expect_matrix_code("", flags + kDouble,
+    expect_matrix_code(box, "", flags + kNarrow + "bf16", {"v_mfma_f32_16x16x16bf16_1k"});
+    expect_matrix_code(box, "", flags + kDouble,
                        {"v_mfma_f64_16x16x4f64", "global_load_dwordx4", "ds_read_b128"});
   }
 
   TEST_CASE("so do gfx942, gfx1100 and gfx1201" *
             doctest::skip(!std::filesystem::exists(newer_hiprtc()))) {
+    const Sandbox box(Caching::own);
     const std::string environment = "LD_PRELOAD=$BUILD/rocm/lib/libhiprtc.so.6";
-    expect_matrix_code(environment, "--arch gfx942 --set MATRIX_CORE=2" + kDouble,
+    expect_matrix_code(box, environment, "--arch gfx942 --set MATRIX_CORE=2" + kDouble,
                        {"v_mfma_f64_16x16x4_f64"});
     for (const std::string type : {"f16", "bf16"}) {
       const std::string narrow = kNarrow + (type == "f16" ? "16" : type);
-      expect_matrix_code(environment, "--arch gfx942 --set MATRIX_CORE=2" + narrow,
+      expect_matrix_code(box, environment, "--arch gfx942 --set MATRIX_CORE=2" + narrow,
                          {"v_mfma_f32_16x16x16_" + type, "global_load_dwordx4", "ds_read_b128"});
       for (const char* target :
            {"--arch gfx1100 --set MATRIX_CORE=3", "--arch gfx1201 --set MATRIX_CORE=4"}) {
-        expect_matrix_code(environment, target + narrow,
+        expect_matrix_code(box, environment, target + narrow,
                            {"v_wmma_f32_16x16x16_" + type, "global_load_b128", "ds_load_b128"});
       }
     }

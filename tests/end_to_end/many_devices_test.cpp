@@ -9,8 +9,7 @@ constexpr const char* kMpirun =
     "OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 mpirun --oversubscribe --bind-to "
     "none "
     "--mca btl self,tcp --mca btl_tcp_if_include lo --mca oob_tcp_if_include lo";
-constexpr const char* kStandIn =
-    "env STAND_IN_REPORT=$PWD/report LD_PRELOAD=$BUILD/lib/libhip_stand_in.so STAND_IN_DEVICES=";
+const std::string kStandIn = kWithStandIn + std::string(" STAND_IN_DEVICES=");
 
 bool has_mpi() {
   return std::filesystem::exists(build_folder() / "libexec/hiptune/libhiptune_mpi.so");

@@ -122,8 +122,8 @@ TEST_SUITE("amd" * doctest::skip(!has_backend("amd"))) {
 
   TEST_CASE("the amd workers fill a variable") {
     const Outcome outcome = Sandbox().run(
-        "STAND_IN_REPORT=$PWD/report LD_PRELOAD=$BUILD/lib/libhip_stand_in.so hiptune tune "
-        "styles/ktt.json --budget 1 --iters 1");
+        kWithStandIn +
+        std::string(" hiptune tune styles/ktt.json --budget 1 --iters 1 --cache warm"));
     CHECK_HAS(outcome.output, "amd backend");
     CHECK_HAS(outcome.output, "results match");
   }

@@ -167,7 +167,7 @@ TEST_SUITE("recovery") {
   }
 
   TEST_CASE("a compiler that aborts or hangs costs one row") {
-    const Sandbox box;
+    const Sandbox box(Caching::own);
     write_modes(box, 5, "y[i] = alpha * x[i];");
     box.write("compiler", R"(#!/bin/sh
       [ "$1" = --version ] || case $(grep 'define MODE' "$1") in
@@ -203,7 +203,7 @@ TEST_SUITE("recovery") {
   TEST_CASE("50 kills of the tuner or a worker lose and repeat nothing") {
     constexpr int kKills = 50;
     constexpr int kConfigurations = 24;
-    const Sandbox box;
+    const Sandbox box(Caching::own);
     box.problem(
         R"json({"parameters": {"BLOCK": [64], "ITEMS": "list(range(1, 25))"}, "constraints": null})json");
     Random random(2026);

@@ -30,7 +30,7 @@ bool has_program(const std::string& name) { return std::filesystem::exists("/usr
 
 TEST_SUITE("engine") {
   TEST_CASE("a sweep has a file for each point, follows the last winner, and resumes") {
-    const Sandbox box;
+    const Sandbox box(Caching::own);
     const std::string command =
         "hiptune sweep scale.json --backend cpu --range n=100:50:220 --each ITEMS=1,2 --iters 1 "
         "--output out";

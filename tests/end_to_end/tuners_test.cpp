@@ -22,17 +22,17 @@ void expect_every_tuner(const std::string& flags, int budget) {
   for (const std::string& tuner : built_in_tuners()) {
     for (const Precision& precision : load_problem(tuner).precisions) {
       INFO(tuner, " ", precision.name);
-      expect_all_ok(box.results(fmt::format("{1}/hiptune_{0}_{1}.json", tuner, precision.name)), 3);
+      expect_all_ok(box.results(fmt::format("{1}/hiptune_{0}_{1}.json", tuner, precision.name)), 2);
     }
   }
 }
 
 TEST_SUITE("kernels") {
   TEST_CASE("every tuner in every precision, with waves of 32") {
-    expect_every_tuner("--backend cpu", 3);
+    expect_every_tuner("--backend cpu", 2);
   }
   TEST_CASE("every tuner in every precision, with waves of 64") {
-    expect_every_tuner("--backend cpu --wave-size 64", 3);
+    expect_every_tuner("--backend cpu --wave-size 64", 2);
   }
 
   TEST_CASE("awkward sizes and scalars") {

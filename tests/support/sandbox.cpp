@@ -20,7 +20,9 @@ bool has_backend(const std::string& name) {
   return fs::exists(build_folder() / ("libexec/hiptune/hiptune-compile-" + name));
 }
 
-Sandbox::Sandbox() { fs::copy("tests/cases", folder_.path(), fs::copy_options::recursive); }
+Sandbox::Sandbox(Caching cache) : cache_(cache) {
+  fs::copy("tests/cases", folder_.path(), fs::copy_options::recursive);
+}
 
 void Sandbox::write(const std::string& name, std::string_view text) const {
   fs::create_directories(path(name).parent_path());
@@ -42,13 +44,15 @@ void Sandbox::problem(std::string_view patch, std::string_view source) const {
 }
 
 std::vector<std::string> Sandbox::command(const std::string& script) const {
-  return {
-      "bash",
-      "-c",
-      "cd \"$1\"; export BUILD=$2 PATH=$2/bin:$PATH XDG_CACHE_HOME=$1/cache TMPDIR=$1\n" + script,
-      "bash",
-      folder_.path(),
-      build_folder()};
+  // Most tests compile the same few kernels.
+  static const ScratchFolder kCache;
+  return {"bash",
+          "-c",
+          "cd \"$1\"; export BUILD=$2 PATH=$2/bin:$PATH XDG_CACHE_HOME=$3 TMPDIR=$1\n" + script,
+          "bash",
+          folder_.path(),
+          build_folder(),
+          cache_ == Caching::own ? path("cache") : kCache.path()};
 }
 
 Outcome Sandbox::run(const std::string& script) const {

@@ -24,10 +24,19 @@ struct Outcome {
   std::string output;
 };
 
+/// What makes the amd workers run against tests/hip_stand_in. Its code objects are not hiprtc's
+/// own.
+inline constexpr const char* kWithStandIn =
+    "env STAND_IN_REPORT=$PWD/report LD_PRELOAD=$BUILD/lib/libhip_stand_in.so "
+    "XDG_CACHE_HOME=$XDG_CACHE_HOME/stand-in";
+
+/// Of compiled code. A sandbox's own lies in its folder cache/, and starts empty.
+enum class Caching { shared, own };
+
 class Sandbox {
  public:
   /// Starts with the files of tests/cases.
-  Sandbox();
+  explicit Sandbox(Caching cache = Caching::shared);
 
   Path path(const std::string& name) const { return folder_.path() / name; }
   void write(const std::string& name, std::string_view text) const;
@@ -48,6 +57,7 @@ class Sandbox {
 
  private:
   ScratchFolder folder_;
+  Caching cache_;
 };
 
 /// A kernel `scale` with these statements for element `i`, and scale.json's reference.
