@@ -84,7 +84,8 @@ Recording read_recording(const Path& path) {
   const std::string file = path.string();
   std::vector<Trial> trials;
   std::vector<std::string> places;
-  if (trimmed(text).starts_with('{')) {
+  // JSON may start with a comment.
+  if (trimmed(text).find_first_of("{/") == 0) {
     std::optional<std::vector<Trial>> foreign = parse_foreign_trials(text, file);
     trials = foreign ? std::move(*foreign) : parse_results(text, file).trials;
     while (places.size() < trials.size())

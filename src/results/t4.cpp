@@ -111,13 +111,17 @@ Trial cached_trial(const Foreign& entry, const Foreign& names) {
   return trial;
 }
 
+Foreign parse_foreign(std::string_view text, bool throws = true) {
+  return Foreign::parse(text, nullptr, throws, /*ignore_comments=*/true);
+}
+
 /// Kernel Tuner adds a line for each entry, and closes the file only if it ends well.
 Foreign parse_cache(std::string_view text) {
-  if (Foreign whole = Foreign::parse(text, nullptr, false); !whole.is_discarded()) return whole;
+  if (Foreign whole = parse_foreign(text, false); !whole.is_discarded()) return whole;
   text = trimmed(text);
   if (!text.ends_with("},")) text = trimmed(text.substr(0, text.rfind('\n')));
   if (text.ends_with(',')) text.remove_suffix(1);
-  return Foreign::parse(std::string(text) + "}}");
+  return parse_foreign(std::string(text) + "}}");
 }
 
 }  // namespace
@@ -141,7 +145,7 @@ std::optional<std::vector<Trial>> parse_foreign_trials(std::string_view text,
   std::set<std::string> seen;
   std::string where = origin;
   try {
-    const Foreign file = is_cache ? parse_cache(text) : Foreign::parse(text);
+    const Foreign file = is_cache ? parse_cache(text) : parse_foreign(text);
     const std::string unit = file.value("/metadata/timeunit"_json_pointer, "");
     for (const auto& entry : file.at(is_cache ? "cache" : "results").items()) {
       where = fmt::format("{}: {}[{:.60}]", origin, is_cache ? "cache" : "results",

@@ -35,6 +35,7 @@ TEST_SUITE("unit") {
       {"configuration": {"x": 1}, "invalidity": "correct", "times": {"runtimes": [9]}},
       {"configuration": {"x": 3}, "invalidity": "correctness", "correctness": 1, "times": {"runtimes": [0.1]}})";
     CHECK(recorded(text + "]}") == "x=1 ok 2000;x=2 ok 1500;x=3 wrong_result 0;");
+    CHECK(recorded("// a note\n" + text + "]}") == recorded(text + "]}"));
     CHECK_HAS(complaint_of([&] { recorded(text + ", {}]}"); }), "in.json: results[4]");
   }
 

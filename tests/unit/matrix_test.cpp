@@ -25,6 +25,7 @@ TEST_SUITE("unit") {
              {"COORDINATE Real General\r\n% note\r\n\r\n3 2 3\r\n3 2 .5\r\n1\t2  +1E1\r\n%\n3 2 -2",
               "0,1=10,0 2,1=-1.5,0 "},
              {"coordinate pattern symmetric\n2 2 2\n1 1\n2 1\n\n", "0,0=1,0 0,1=1,0 1,0=1,0 "},
+             {"coordinate real general\r% note\r2 2 1\r2 1 3\r", "1,0=3,0 "},
              {"coordinate integer skew-symmetric\n2 2 1\n2 1 3\n", "0,1=-3,0 1,0=3,0 "},
              {"coordinate complex hermitian\n2 2 1\n2 1 3 4\n", "0,1=3,-4 1,0=3,4 "},
              {"array real general\n2 2\n1\n2\n0\n4\n", "0,0=1,0 1,0=2,0 1,1=4,0 "},

@@ -54,7 +54,18 @@ double modulo(double a, double b) {
   return rest != 0 && (rest < 0) != (b < 0) ? rest + b : rest;
 }
 
+bool is_ordering(Operator op) { return op >= Operator::less && op <= Operator::greater_equal; }
+
+template <class Number>
+bool in_order(Operator op, Number a, Number b) {
+  return op == Operator::less         ? a < b
+         : op == Operator::less_equal ? a <= b
+         : op == Operator::greater    ? a > b
+                                      : a >= b;
+}
+
 Value on_floats(Operator op, double a, double b) {
+  if (is_ordering(op)) return in_order(op, a, b);
   switch (op) {
     case Operator::add:
       return a + b;
@@ -72,20 +83,13 @@ Value on_floats(Operator op, double a, double b) {
     case Operator::power:
       if (!std::isfinite(std::pow(a, b))) fail("the power is not a finite real number");
       return std::pow(a, b);
-    case Operator::less:
-      return a < b;
-    case Operator::less_equal:
-      return a <= b;
-    case Operator::greater:
-      return a > b;
-    case Operator::greater_equal:
-      return a >= b;
     default:
       fail("shifts and bit operations need integers");
   }
 }
 
 Value on_integers(Operator op, Integer a, Integer b) {
+  if (is_ordering(op)) return in_order(op, a, b);
   if ((op == Operator::shift_left || op == Operator::shift_right) && b < 0) fail("negative shift");
   switch (op) {
     case Operator::add:
@@ -108,14 +112,6 @@ Value on_integers(Operator op, Integer a, Integer b) {
       return a | b;
     case Operator::bit_xor:
       return a ^ b;
-    case Operator::less:
-      return a < b;
-    case Operator::less_equal:
-      return a <= b;
-    case Operator::greater:
-      return a > b;
-    case Operator::greater_equal:
-      return a >= b;
     case Operator::power:
       if (b >= 0) return power(a, b);
       [[fallthrough]];

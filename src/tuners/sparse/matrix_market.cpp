@@ -19,7 +19,9 @@ enum class Symmetry { general, symmetric, skew, hermitian };
 class MarketReader {
  public:
   explicit MarketReader(const std::string& path)
-      : path_(path), text_(read_text(path, kMaxMatrixBytes)), rest_(text_) {}
+      : path_(path), text_(read_text(path, kMaxMatrixBytes)), rest_(text_) {
+    if (text_.find('\n') == std::string::npos) std::ranges::replace(text_, '\r', '\n');
+  }
 
   Matrix read() {
     read_banner();
@@ -50,7 +52,7 @@ class MarketReader {
 
  private:
   [[noreturn]] void fail(std::string_view cause) const {
-    throw InputError("{}: line {}: {}", path_, number_, cause);
+    throw InputError("{}: line {}: {}", path_, std::max<std::size_t>(number_, 1), cause);
   }
 
   bool next_line(bool with_comments) {
