@@ -22,6 +22,8 @@ struct Term {
   std::vector<Term> items;
   /// For an item: when it is there.
   std::string guard = "true";
+  /// For a range whose length is not known, the code of its start, stop and step. It has no items.
+  std::vector<std::string> bounds;
 
   bool is_list() const { return known ? known->is_list() : code.empty(); }
 };
@@ -61,7 +63,7 @@ Term from_truth(const std::string& code) {
 }
 
 std::vector<Term> items_of(const Term& list) {
-  if (!list.is_list()) refuse();
+  if (!list.is_list() || !list.bounds.empty()) refuse();
   if (!list.known) return list.items;
   std::vector<Term> items;
   for (const Value& item : list.known->list()) items.push_back({item});
@@ -97,13 +99,16 @@ Term combined(Operator op, const Term& a, const Term& b) {
                                                     "double({} > {})",
                                                     "double({} >= {})"};
   if (a.known && b.known) return {apply(op, *a.known, *b.known)};
-  if (op == Operator::in || op == Operator::not_in) {
+  if (op == Operator::not_in)
+    return combined(Operator::equal, combined(Operator::in, a, b), {false});
+  if (op == Operator::in && !b.bounds.empty())
+    return from_truth(fmt::format("s.in_range({}, {})", number_code(a), fmt::join(b.bounds, ", ")));
+  if (op == Operator::in) {
     std::string any = "false";
     for (const Term& item : items_of(b))
       any = joined(any, joined(truth_code(combined(Operator::equal, a, item)), item.guard, false),
                    true);
-    return op == Operator::in ? from_truth(any)
-                              : combined(Operator::equal, from_truth(any), {false});
+    return from_truth(any);
   }
   if (a.is_list() && (op == Operator::add || op == Operator::multiply)) {
     std::vector<Term> items = items_of(a);
@@ -119,6 +124,14 @@ Term combined(Operator op, const Term& a, const Term& b) {
                               number_code(b)));
 }
 
+Term range_of(std::vector<Term> arguments) {
+  if (arguments.size() == 1) arguments.insert(arguments.begin(), Term{0});
+  if (arguments.size() == 2) arguments.push_back(Term{1});
+  Term range;
+  std::ranges::transform(arguments, std::back_inserter(range.bounds), number_code);
+  return range;
+}
+
 Term called(const expression::Function& function, std::vector<Term> arguments) {
   if (const Term all = list_of(arguments); all.known) return {function.call(all.known->list())};
   const std::string_view name = function.name;
@@ -129,9 +142,9 @@ Term called(const expression::Function& function, std::vector<Term> arguments) {
   if (name == "ceil_div")
     return computed("std::ceil(" + combined(Operator::divide, arguments[0], arguments[1]).code +
                     ')');
+  if (name == "range") return range_of(std::move(arguments));
   if (arguments.size() == 1) arguments = items_of(arguments[0]);
-  if (name == "range" || name == "len" ||
-      std::ranges::count(arguments, "true", &Term::guard) < std::ssize(arguments))
+  if (name == "len" || std::ranges::count(arguments, "true", &Term::guard) < std::ssize(arguments))
     refuse();
   Term result = arguments[0];
   for (std::size_t i = 1; i < arguments.size(); ++i) {

@@ -91,9 +91,10 @@ class HeaderWriter {
     const Scope scope = shelf.scope_of(pick);
     std::string all = "true";
     for (const std::string& text : pick.record->conditions) {
-      const Expression& parsed =
-          parsed_.try_emplace(text, text, pick.record->title()).first->second;
-      const std::string& code = code_of(parsed, scope, shelf.size_names());
+      auto parsed = parsed_.find(text);
+      if (parsed == parsed_.end())
+        parsed = parsed_.try_emplace(text, text, pick.record->title()).first;
+      const std::string& code = code_of(parsed->second, scope, shelf.size_names());
       if (code == "false") return code;
       if (code != "true") all += " && " + code;
     }

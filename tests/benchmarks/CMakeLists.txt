@@ -1,4 +1,6 @@
-set(CMAKE_CXX_FLAGS_RELEASE -O1)
+# Only these two time code of their own.
+set(CMAKE_CXX_FLAGS_RELEASE -O0)
+set_source_files_properties(trace_cost.cpp lookup.cpp PROPERTIES COMPILE_OPTIONS -O2)
 foreach(benchmark search_quality space_building trace_cost lookup scaling)
   add_executable(benchmark_${benchmark} ${benchmark}.cpp)
   target_link_libraries(benchmark_${benchmark} PRIVATE hiptune_core)

@@ -65,6 +65,7 @@ TEST_SUITE("engine") {
     Json hostile = results_sample(kHostileText, "gfx942", 4096, {{64, 2}, {128, 1}});
     hostile["hiptune"]["offers"] = {
         "BLOCK in ([b for b in [64, 128] if b * 8 <= n or not n % 3] + [32] * (n > 9))",
+        "BLOCK in list(range(n, 0, -192)) or BLOCK not in range(n // 32)",
         "1 < max(ceil_div(n, BLOCK), 2) ** 2 // 3 + (n & -n) if n != 640 else 1 / (n - 640)"};
     add(box, hostile);
     box.write("name", kHostileText);

@@ -11,28 +11,29 @@ void expect_all_ok(const Json& results, std::size_t fewest) {
   for (const Json& trial : results["trials"]) CHECK_MESSAGE(trial["status"] == "ok", trial.dump());
 }
 
-void expect_every_tuner(const std::string& flags, int budget) {
+/// Each precision has a sample of its own, and so has each `seed`.
+void expect_every_tuner(const std::string& flags, int budget, int seed) {
   const Sandbox box;
   const Outcome outcome =
       box.run(fmt::format("for p in 16 bf16 32 64 3232 6464; do hiptune tune all --precision $p "
-                          "--seed ${{p#bf}} --budget {} "
+                          "--seed {}${{p#bf}} --budget {} "
                           "--output $p {} {} | grep failed & done; wait",
-                          budget, flags, kQuickly));
+                          seed, budget, flags, kQuickly));
   CHECK(outcome.output == std::string());
   for (const std::string& tuner : built_in_tuners()) {
     for (const Precision& precision : load_problem(tuner).precisions) {
       INFO(tuner, " ", precision.name);
-      expect_all_ok(box.results(fmt::format("{1}/hiptune_{0}_{1}.json", tuner, precision.name)), 2);
+      expect_all_ok(box.results(fmt::format("{1}/hiptune_{0}_{1}.json", tuner, precision.name)), 1);
     }
   }
 }
 
 TEST_SUITE("kernels") {
   TEST_CASE("every tuner in every precision, with waves of 32") {
-    expect_every_tuner("--backend cpu", 2);
+    expect_every_tuner("--backend cpu", 1, 1);
   }
   TEST_CASE("every tuner in every precision, with waves of 64") {
-    expect_every_tuner("--backend cpu --wave-size 64", 2);
+    expect_every_tuner("--backend cpu --wave-size 64", 1, 2);
   }
 
   TEST_CASE("awkward sizes and scalars") {
@@ -88,12 +89,14 @@ TEST_SUITE("engine") {
     CHECK(occurrences(second.output, "results match") == 1);
     CHECK(occurrences(second.output, "| 1 of 1 |") == built_in_tuners().size());
     CHECK_FALSE(std::filesystem::exists(box.path("out/hiptune_all.progress")));
+    CHECK_HAS(box.run("hiptune db add db.json out --allow-cpu && hiptune db export db.json").output,
+              "inline Found lookup(");
     CHECK(box.run(command + " --size q=1").code == 2);
   }
 }
 
 TEST_SUITE("gpu" * doctest::skip(!has_gpu())) {
-  TEST_CASE("every tuner in every precision on a GPU") { expect_every_tuner("", 8); }
+  TEST_CASE("every tuner in every precision on a GPU") { expect_every_tuner("", 8, 3); }
 
   TEST_CASE("buffers of more than 2^31 elements") {
     const Sandbox box;

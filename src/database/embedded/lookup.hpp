@@ -74,6 +74,10 @@ struct Sizes {
   }
   double divide(double a, double b) { return b == 0 ? fail() : a / b; }
   double modulo(double a, double b) { return a - std::floor(divide(a, b)) * b; }
+  bool in_range(double a, double start, double stop, double step) {
+    const double steps = divide(a - start, step);
+    return steps >= 0 && steps == std::floor(steps) && steps < divide(stop - start, step);
+  }
 };
 
 inline long long whole(double number) { return std::llround(number); }
