@@ -21,6 +21,18 @@ Descriptor open_trace(const std::string& name) {
   return file;
 }
 
+/// Writes `count / kUnit` with all its decimals. A double, or padding with zeros, would cost more
+/// than all the rest of a record.
+template <std::uint64_t kUnit>
+char* write_decimal(char* out, std::uint64_t count) {
+  char* const point = fmt::format_to(out, FMT_COMPILE("{}"), count / kUnit);
+  char* const end = fmt::format_to(point, FMT_COMPILE("{}"), kUnit + count % kUnit);
+  *point = '.';
+  return end;
+}
+
+char* write_text(char* out, std::string_view text) { return out + text.copy(out, text.size()); }
+
 }  // namespace
 
 Trace::Trace(const std::string& file, std::size_t buffer_bytes)
@@ -53,18 +65,16 @@ void Trace::record(const Span& span, int track) {
   const std::int64_t ns = span.end_ns - span.start_ns;
   totals_[static_cast<std::size_t>(span.activity)] += 1e-9 * static_cast<double>(ns);
   if (!file_) return;
-  // Integers only: printing a double would cost more than all the rest of a record.
   std::array<char, kLongestRecord> line;
-  const std::string_view name = name_of(span.activity);
-  char* const end = chrome_
-                        ? fmt::format_to(line.data(),
-                                         FMT_COMPILE(",\n"
-                                                     R"({{"name":"{}","ph":"X","pid":1,"tid":{},)"
-                                                     R"("ts":{}.{:03},"dur":{}.{:03}}})"),
-                                         name, track, span.start_ns / 1000, span.start_ns % 1000,
-                                         ns / 1000, ns % 1000)
-                        : fmt::format_to(line.data(), FMT_COMPILE("TIMING:{}:{}.{:06}\n"), name,
-                                         ns / 1'000'000, ns % 1'000'000);
+  char* end = write_text(line.data(), chrome_ ? ",\n{\"name\":\"" : "TIMING:");
+  end = write_text(end, name_of(span.activity));
+  if (chrome_) {
+    end = fmt::format_to(write_text(end, R"(","ph":"X","pid":1,"tid":)"), FMT_COMPILE("{}"), track);
+    end = write_decimal<1000>(write_text(end, R"(,"ts":)"), span.start_ns);
+    end = write_text(write_decimal<1000>(write_text(end, R"(,"dur":)"), ns), "}");
+  } else {
+    end = write_text(write_decimal<1'000'000>(write_text(end, ":"), ns), "\n");
+  }
   buffer_.append(line.data(), end - line.data());
   if (buffer_.size() + kLongestRecord > buffer_bytes_) flush();
 }

@@ -1,6 +1,6 @@
-# Only these two time code of their own.
+# Only these three time code of their own.
 set(CMAKE_CXX_FLAGS_RELEASE -O0)
-set_source_files_properties(trace_cost.cpp lookup.cpp PROPERTIES COMPILE_OPTIONS -O2)
+set_source_files_properties(trace_cost.cpp lookup.cpp scaling.cpp PROPERTIES COMPILE_OPTIONS -O1)
 foreach(benchmark search_quality space_building trace_cost lookup scaling)
   add_executable(benchmark_${benchmark} ${benchmark}.cpp)
   target_link_libraries(benchmark_${benchmark} PRIVATE hiptune_core)

@@ -1,6 +1,7 @@
 #include "engine/drift.hpp"
 #include "engine/timeout.hpp"
 #include "measure/statistics.hpp"
+#include "support/trace.hpp"
 #include "tests/support/sandbox.hpp"
 
 namespace hiptune::testing {
@@ -35,6 +36,15 @@ TEST_SUITE("unit") {
     CHECK_HAS(drift_between({1, 1, 1, 9}, {1.2, 1.2, 1.2, 9}).value(), "+20%");
     CHECK_FALSE(drift_between({1, 1, 1, 9}, {1.02, 1.02, 1.02, 9}));
     CHECK_FALSE(drift_between({0.004, 0.004, 0.004, 9}, {0.005, 0.005, 0.005, 9}));
+  }
+
+  TEST_CASE("a trace keeps every nanosecond") {
+    const Sandbox box;
+    for (const char* name : {"trace.txt", "trace.json"})
+      Trace(box.path(name)).record({Activity::load, 7'000'005, 19'000'047}, 3);
+    CHECK(box.read("trace.txt") == "TIMING:load:12.000042\n");
+    CHECK(Json::parse(box.read("trace.json"))[1].dump() ==
+          R"({"name":"load","ph":"X","pid":1,"tid":3,"ts":7000.005,"dur":12000.042})");
   }
 
   TEST_CASE("timeouts follow the times seen, unless they are fixed") {
