@@ -1,4 +1,5 @@
 #include "tuners/sparse/matrix.hpp"
+#include "problem/parameter.hpp"
 #include "tests/support/sandbox.hpp"
 #include "tuners/tensor_geometry.hpp"
 
@@ -31,6 +32,31 @@ TEST_SUITE("unit") {
              {"array real general\n2 2\n1\n2\n0\n4\n", "0,0=1,0 1,0=2,0 1,1=4,0 "},
              {"array real symmetric\n2 2\n0\n2\n4\n", "0,1=2,0 1,0=2,0 1,1=4,0 "}}) {
       CHECK(entries_in("\xEF\xBB\xBF%%matrixMARKET Matrix " + text) == entries);
+    }
+  }
+
+  TEST_CASE("entries in any order come to stand in their rows, and repeats add up") {
+    Random random(5);
+    for (const std::int64_t rows : {1, 511, 512, 513, 1024, 70'000}) {
+      const std::int64_t columns = 1 << random_below(random, 29);
+      std::vector<sparse::Entry> entries{{rows - 1, columns - 1, 1}};
+      for (int i = 0; i < 2000; ++i) {
+        const auto any = [&](std::int64_t bound) {
+          return static_cast<std::int64_t>(random_below(random, bound));
+        };
+        entries.push_back(i % 4 == 0 ? entries[any(i + 1)]
+                                     : sparse::Entry{any(rows), any(columns), i});
+      }
+      using Place = std::pair<std::int64_t, std::int64_t>;
+      std::map<Place, sparse::Number> wanted;
+      for (const sparse::Entry& entry : entries) wanted[{entry.row, entry.column}] += entry.value;
+      const sparse::Matrix matrix(rows, columns, entries);
+      std::vector<std::pair<const Place, sparse::Number>> got;
+      for (std::int64_t row = 0; row < rows; ++row) {
+        for (std::int64_t at = matrix.offsets[row]; at < matrix.offsets[row + 1]; ++at)
+          got.emplace_back(Place{row, matrix.indices[at]}, matrix.values[at]);
+      }
+      CHECK(std::ranges::equal(got, wanted));
     }
   }
 

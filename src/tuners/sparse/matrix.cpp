@@ -1,40 +1,53 @@
 #include "tuners/sparse/matrix.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <numeric>
+#include <utility>
 
 namespace hiptune::sparse {
 
 Matrix::Matrix(std::int64_t row_count, std::int64_t column_count,
                const std::vector<Entry>& unsorted)
-    : rows(row_count), columns(column_count), offsets(rows + 1) {
-  for (const Entry& entry : unsorted) ++offsets[entry.row + 1];
-  std::partial_sum(offsets.begin(), offsets.end(), offsets.begin());
-  indices.resize(unsorted.size());
-  values.resize(unsorted.size());
-  std::vector<std::int64_t> ends(offsets.begin(), offsets.end() - 1);
+    : rows(row_count),
+      columns(column_count),
+      offsets(rows + 1),
+      indices(unsorted.size()),
+      values(unsorted.size()) {
+  // Sent straight to its row, each entry would miss the cache. So they go to bands of rows first,
+  // each with its place as one number.
+  constexpr std::size_t kMostBands = 512;
+  const int shift = std::bit_width(static_cast<std::uint64_t>(rows) / kMostBands);
+  std::vector<std::int64_t> starts(kMostBands + 1);
+  for (const Entry& entry : unsorted) ++starts[(entry.row >> shift) + 1];
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  std::vector<std::int64_t> ends = starts;
+  const int column_bits = std::bit_width(static_cast<std::uint64_t>(columns));
   for (const Entry& entry : unsorted) {
-    indices[ends[entry.row]] = entry.column;
-    values[ends[entry.row]++] = entry.value;
+    const std::int64_t at = ends[entry.row >> shift]++;
+    indices[at] = entry.row << column_bits | entry.column;
+    values[at] = entry.value;
   }
-  std::vector<std::pair<std::int64_t, Number>> line;
+  std::vector<std::pair<std::int64_t, Number>> sorted;
   std::int64_t kept = 0;
-  for (std::int64_t row = 0; row < rows; ++row) {
-    line.clear();
-    for (std::int64_t at = offsets[row]; at < ends[row]; ++at)
-      line.emplace_back(indices[at], values[at]);
-    std::ranges::sort(line, {}, &decltype(line)::value_type::first);
-    offsets[row] = kept;
-    for (const auto& [column, value] : line) {
-      if (kept > offsets[row] && indices[kept - 1] == column) {
+  for (std::size_t band = 0; band < kMostBands; ++band) {
+    sorted.clear();
+    for (std::int64_t at = starts[band]; at < ends[band]; ++at)
+      sorted.emplace_back(indices[at], values[at]);
+    std::ranges::sort(sorted, {}, &decltype(sorted)::value_type::first);
+    std::int64_t last = -1;
+    for (const auto& [place, value] : sorted) {
+      if (std::exchange(last, place) == place) {
         values[kept - 1] += value;
-      } else {
-        indices[kept] = column;
-        values[kept++] = value;
+        continue;
       }
+      const std::int64_t row = place >> column_bits;
+      ++offsets[row + 1];
+      indices[kept] = place - (row << column_bits);
+      values[kept++] = value;
     }
   }
-  offsets[rows] = kept;
+  std::partial_sum(offsets.begin(), offsets.end(), offsets.begin());
   indices.resize(kept);
   values.resize(kept);
 }
