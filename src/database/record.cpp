@@ -16,9 +16,9 @@ namespace {
 /// Enough to find one that suits another size, or several devices.
 constexpr std::size_t kMostRows = 100;
 
-/// `order` has the winner first.
-void keep_rows(const std::vector<Trial>& trials, const std::vector<std::size_t>& order,
-               Record& record) {
+void keep_rows(const Results& results, Record& record) {
+  const std::vector<Trial>& trials = results.trials;
+  const std::vector<std::size_t> order = results.winner_first();
   for (const auto& entry : trials[order[0]].parameters) record.names.push_back(entry.first);
   std::set<std::string> kept;
   for (const std::size_t index : order) {
@@ -40,9 +40,7 @@ Record own_record(const Results& results, const std::string& file) {
                 run.source_hash, run.verified,  run.constraints};
   record.conditions.insert(record.conditions.end(), run.offers.begin(), run.offers.end());
   record.timing = best->timing;
-  std::vector<std::size_t> order = results.ranking();
-  order.insert(order.begin(), best->trial);
-  keep_rows(results.trials, order, record);
+  keep_rows(results, record);
   return record;
 }
 
@@ -89,7 +87,7 @@ Record clblast_record(const JsonPlace& file) {
   }
   if (items.empty()) file.at("results").fail("there are none");
   record.timing = results.best()->timing;
-  keep_rows(results.trials, results.ranking(), record);
+  keep_rows(results, record);
   return record;
 }
 

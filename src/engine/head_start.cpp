@@ -16,13 +16,10 @@ constexpr double kFurthestBehind = 1.5;
 /// The fastest, and those of each shape of launch: at another size, another grid fits the device
 /// best.
 std::vector<Assignment> worth_another_try(const Results& results, const Instance& instance) {
-  std::vector<std::size_t> order = results.ranking();
   const Finalist best = results.best().value();
-  std::erase(order, best.trial);
-  order.insert(order.begin(), best.trial);
   std::vector<Assignment> chosen;
   std::map<std::vector<Extent>, int> counts;
-  for (const std::size_t index : order) {
+  for (const std::size_t index : results.winner_first()) {
     const Trial& trial = results.trials[index];
     if (chosen.size() == kMostRemembered ||
         (!chosen.empty() && trial.timing->time > kFurthestBehind * best.timing.time))

@@ -22,6 +22,15 @@ std::optional<Finalist> Results::best() const {
   return Finalist{order.front(), *trials[order.front()].timing, false};
 }
 
+std::vector<std::size_t> Results::winner_first() const {
+  std::vector<std::size_t> order = ranking();
+  if (const std::optional<Finalist> winner = best()) {
+    std::erase(order, winner->trial);
+    order.insert(order.begin(), winner->trial);
+  }
+  return order;
+}
+
 Tuned Results::as_tuned() const {
   Tuned tuned{.sizes = run.sizes,
               .precision = std::string(run.precision.name),

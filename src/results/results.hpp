@@ -92,6 +92,8 @@ struct Results {
   std::vector<std::size_t> ranking() const;
   /// The final round's winner or, without one, the search's.
   std::optional<Finalist> best() const;
+  /// The ranking, with the winner moved to the front.
+  std::vector<std::size_t> winner_first() const;
   /// As the library's users see them.
   Tuned as_tuned() const;
 };
