@@ -34,8 +34,7 @@ def main() -> None:
             shares.append(run.share_of_vendor)
             print(
                 f"{precision} {m}x{n}x{k}: {best['rate']:.0f} GFLOPS, {shares[-1]:.1%};",
-                f"{len(run.passed)} of {len(run.results['trials'])} in {run.seconds:.1f} s:",
-                *best["parameters"].values(),
+                run.summary,
                 flush=True,
             )
         if options.shapes:

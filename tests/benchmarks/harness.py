@@ -29,6 +29,13 @@ class Run:
     def share_of_vendor(self) -> float:
         return float(self.results["vendor"]["time_ms"] / self.results["best"]["time_ms"])
 
+    @property
+    def summary(self) -> str:
+        """How many passed, in what time, and the winner's values."""
+        winner = " ".join(map(str, self.results["best"]["parameters"].values()))
+        tried = len(self.results["trials"])
+        return f"{len(self.passed)} of {tried} in {self.seconds:.1f} s: {winner}"
+
 
 def parser(description: str | None) -> argparse.ArgumentParser:
     flags = argparse.ArgumentParser(description=description)

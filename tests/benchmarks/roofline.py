@@ -74,8 +74,7 @@ def main() -> None:
             f"{tuner:15}{best['rate']:6.0f} GB/s,",
             f"{best['rate'] / run.results['copy_gb_per_s']:6.1%} of a copy,",
             f"{run.share_of_vendor:6.1%} of the library;" if compared else "no library routine;",
-            f"{len(run.passed)} of {len(run.results['trials'])} in {run.seconds:.1f} s:",
-            *best["parameters"].values(),
+            run.summary,
             flush=True,
         )
     if options.clblast:

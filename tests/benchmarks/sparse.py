@@ -23,8 +23,7 @@ def main() -> None:
         shares.append(run.share_of_vendor)
         print(
             f"{kind:10}{best['rate']:5.0f} GFLOPS, {shares[-1]:.2f} times cuSPARSE;",
-            f"{len(run.passed)} of {len(run.results['trials'])} in {run.seconds:.1f} s:",
-            *best["parameters"].values(),
+            run.summary,
             flush=True,
         )
     print(f"geometric mean {statistics.geometric_mean(shares):.2f}, least {min(shares):.2f}")

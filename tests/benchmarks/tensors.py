@@ -49,8 +49,7 @@ def main() -> None:
         print(
             *words,
             f"{own:.1%} of a copy, PyTorch {shares[-1][1]:.1%};",
-            f"{len(run.passed)} of {len(run.results['trials'])} in {run.seconds:.1f} s:",
-            *best["parameters"].values(),
+            run.summary,
             flush=True,
         )
     own, peer = (statistics.geometric_mean(column) for column in zip(*shares, strict=True))
