@@ -12,7 +12,7 @@ void expect_all_ok(const Json& results, std::size_t fewest) {
 }
 
 /// Each precision has a sample of its own, and so has each `seed`.
-void expect_every_tuner(const std::string& flags, int budget, int seed) {
+void expect_every_tuner(const std::string& flags, std::size_t budget, int seed) {
   const Sandbox box;
   const Outcome outcome =
       box.run(fmt::format("for p in 16 bf16 32 64 3232 6464; do hiptune tune all --precision $p "
@@ -23,7 +23,8 @@ void expect_every_tuner(const std::string& flags, int budget, int seed) {
   for (const std::string& tuner : built_in_tuners()) {
     for (const Precision& precision : load_problem(tuner).precisions) {
       INFO(tuner, " ", precision.name);
-      expect_all_ok(box.results(fmt::format("{1}/hiptune_{0}_{1}.json", tuner, precision.name)), 1);
+      expect_all_ok(box.results(fmt::format("{1}/hiptune_{0}_{1}.json", tuner, precision.name)),
+                    std::min<std::size_t>(budget, 3));
     }
   }
 }
