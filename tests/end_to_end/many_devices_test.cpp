@@ -94,6 +94,9 @@ TEST_SUITE("amd" * doctest::skip(!has_backend("amd"))) {
                       "out.json --device {}",
                       kStandIn, devices, chosen));
     };
+    // Fills the cache: while compiling is slower than a launch, one device keeps up alone.
+    REQUIRE(tune("a", "0").code == 0);
+    box.run("rm report");
     CHECK(tune("a,b,a", "2,0").code == 0);
     CHECK(devices_used(box).size() == 2);
     CHECK(occurrences(tune("a,a,a,a", "all").output, "results match") == 8);
