@@ -40,7 +40,8 @@ target_compile_features(hiptune_library PUBLIC cxx_std_20)
 target_compile_options(hiptune_library PRIVATE -fno-semantic-interposition)
 # Or a program built without optimisation would lend it its own slow copies of templates.
 target_link_options(hiptune_library PRIVATE LINKER:-Bsymbolic-functions)
-target_link_libraries(hiptune_library PRIVATE hiptune_internals CLI11::CLI11 Eigen3::Eigen)
+target_link_libraries(hiptune_library PRIVATE hiptune_internals Boost::headers CLI11::CLI11
+                      Eigen3::Eigen)
 
 add_library(hiptune_core INTERFACE)
 target_link_libraries(hiptune_core INTERFACE hiptune_library hiptune_internals)

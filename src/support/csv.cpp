@@ -19,7 +19,7 @@ std::vector<CsvRow> parse_csv(std::string_view text, std::string_view origin) {
   for (std::size_t at = 0; at <= text.size(); ++at) {
     const char letter = at < text.size() ? text[at] : '\n';
     const char next = at + 1 < text.size() ? text[at + 1] : '\0';
-    const bool ends_line = letter == '\n' || (letter == '\r' && next != '\n');
+    const bool ends_line = letter == '\n';
     if (ends_line) ++line;
     if (letter == '"' && quoted && next == '"') {
       cell += text[++at];

@@ -3,7 +3,9 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
+#include <boost/algorithm/string/replace.hpp>
 #include <cerrno>
 #include <cstdlib>
 #include <cstring>
@@ -60,6 +62,10 @@ std::string read_text(const Path& path, std::size_t limit) {
     throw InputError("{}: not UTF-8 text (UTF-16 or binary?); save it as UTF-8", path.string());
   }
   if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
+  if (text.find('\r') != std::string::npos) {
+    boost::replace_all(text, "\r\n", "\n");
+    std::ranges::replace(text, '\r', '\n');
+  }
   return text;
 }
 

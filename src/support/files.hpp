@@ -14,7 +14,7 @@ inline constexpr std::size_t kMiB = std::size_t{1} << 20;
 /// Throws InputError where the file is unreadable or longer than `limit` bytes.
 std::string read_bytes(const Path& path, std::size_t limit);
 
-/// Reads UTF-8 text, less any byte order mark.
+/// Reads UTF-8 text, less any byte order mark, and with LF for CRLF and CR.
 std::string read_text(const Path& path, std::size_t limit);
 
 /// Writes all of `bytes`, or throws an Error that names `what`.

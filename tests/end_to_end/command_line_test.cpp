@@ -93,6 +93,16 @@ TEST_SUITE("engine") {
     CHECK(occurrences(box.tune("scale.json"), "results match") == 8);
   }
 
+  TEST_CASE("a source and its header may end their lines with CR alone") {
+    const Sandbox box;
+    box.write("factor.hpp", "#pragma once\r// Applied once.\r#define TIMES *\r");
+    std::string source = "// Scales.\n#include \"factor.hpp\"\n" + box.read("scale.hip");
+    source += "static_assert(2 TIMES 3 == 6);\n";
+    std::ranges::replace(source, '\n', '\r');
+    box.write("scale.hip", source);
+    CHECK(occurrences(box.tune("scale.json --budget 2"), "results match") == 2);
+  }
+
   TEST_CASE("compiled code is cached by content, and a damaged cache only costs the compile") {
     const Sandbox box(Caching::own);
     const auto cached = [&](const std::string& flags) {

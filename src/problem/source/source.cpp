@@ -72,11 +72,6 @@ bool ends_in_block_comment(std::string_view line, bool inside) {
   return inside;
 }
 
-std::string text_without_returns(std::string text) {
-  std::erase(text, '\r');
-  return text;
-}
-
 /// Makes the compiler's messages name the user's file and line.
 std::string line_marker(std::size_t line, const Path& path) {
   std::string name = one_line(path.filename().string());
@@ -155,9 +150,8 @@ class Splicer {
     bool guarded = false;
     bool in_comment = false;
     std::size_t number = 0;
-    for (std::string_view line : split(content, '\n')) {
+    for (const std::string_view line : split(content, '\n')) {
       const std::string next_marker = line_marker(++number + 1, file.path);
-      if (line.ends_with('\r')) line.remove_suffix(1);
       const auto include = in_comment ? std::nullopt : include_on(line);
       // An include that is not found is left to the compiler: it may lie in a dead #if.
       if (const auto header = include ? find(*include, file) : std::nullopt) {
@@ -173,7 +167,7 @@ class Splicer {
         guarded = true;
         // By content, so that it holds across sources that are put together later.
         text_ += fmt::format("#ifndef HIPTUNE_ONCE_{0}\n#define HIPTUNE_ONCE_{0}\n{1}",
-                             content_hash(text_without_returns(content)), next_marker);
+                             content_hash(content), next_marker);
       } else {
         const bool was_in_comment = in_comment;
         in_comment = ends_in_block_comment(line, in_comment);

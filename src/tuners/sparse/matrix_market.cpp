@@ -19,9 +19,7 @@ enum class Symmetry { general, symmetric, skew, hermitian };
 class MarketReader {
  public:
   explicit MarketReader(const std::string& path)
-      : path_(path), text_(read_text(path, kMaxMatrixBytes)), rest_(text_) {
-    if (text_.find('\n') == std::string::npos) std::ranges::replace(text_, '\r', '\n');
-  }
+      : path_(path), text_(read_text(path, kMaxMatrixBytes)), rest_(text_) {}
 
   Matrix read() {
     read_banner();
