@@ -116,8 +116,8 @@ void Run::search(Observer& observer) {
       devices > 1 || options_.device.cluster != nullptr)
     observer.on_note(fmt::format("Devices: {}. Compile workers: {}", devices, pool_.size()));
   observer.on_start(results_);
-  const bool tries_all = plan_.strategy == StrategyKind::exhaustive && !plan_.time_limit_s &&
-                         plan_.most_trials == instance_.space().size();
+  const bool tries_all =
+      plan_.strategy == StrategyKind::exhaustive && plan_.covers(instance_.space());
   const auto strategy = make_strategy(
       plan_.strategy, instance_.space(),
       tries_all ? options_.search

@@ -97,10 +97,8 @@ SearchPlan plan_search(const SearchOptions& options, const Space& space) {
     plan.stops_when_converged = true;
   }
   if (plan.budget) plan.most_trials = std::min(space.size(), static_cast<double>(*plan.budget));
-  if (plan.strategy == StrategyKind::automatic) {
-    const bool covered = !plan.time_limit_s && plan.most_trials == space.size();
-    plan.strategy = covered ? StrategyKind::exhaustive : StrategyKind::model;
-  }
+  if (plan.strategy == StrategyKind::automatic)
+    plan.strategy = plan.covers(space) ? StrategyKind::exhaustive : StrategyKind::model;
   return plan;
 }
 

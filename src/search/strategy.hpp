@@ -51,6 +51,8 @@ struct SearchPlan {
   bool stops_when_converged = false;
   /// The most trials that the search can have.
   double most_trials = 0;
+
+  bool covers(const Space& space) const { return !time_limit_s && most_trials == space.size(); }
 };
 
 SearchPlan plan_search(const SearchOptions& options, const Space& space);
