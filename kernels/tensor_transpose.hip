@@ -1,5 +1,6 @@
 // Permutes a tensor's dimensions. docs/tensor-transpose.md has the parameters.
 #include "common/bounds.hpp"
+#include "common/line_tile.hpp"
 #include "common/real.hpp"
 #include "tensor/geometry.hpp"
 
@@ -62,13 +63,6 @@ __global__ __launch_bounds__(BLOCK) void plain(const Geometry* __restrict__ geom
   for (int i = 0; i < ITEMS; ++i) packs[i] = load_pack<VECTOR>(from + offsets[i]);
 #pragma unroll
   for (int i = 0; i < ITEMS; ++i) store_pack(to + first + i * BLOCK * VECTOR, packs[i]);
-}
-
-// Where a thread's i-th pack lies in a tile whose lines are kLength long.
-template <int kLength>
-__device__ __forceinline__ int2 place_of(int i) {
-  const unsigned element = (i * BLOCK + threadIdx.x) * VECTOR;
-  return make_int2(element % kLength, element / kLength);
 }
 
 // A block reads TILE_DOWN lines of TILE_ACROSS neighbours, and turns them in shared memory, so that

@@ -5,16 +5,10 @@
 // along columns, VECTOR elements at a time. Blocks that run together are neighbours in `to` if
 // ALONG_OUTPUT is set, and else in `from`.
 #include "common/bounds.hpp"
+#include "common/line_tile.hpp"
 #include "common/real.hpp"
 
 constexpr int kPacks = TILE_M * TILE_N / (VECTOR * BLOCK);
-
-// Where a thread's i-th pack lies in a tile whose columns are kLength long.
-template <int kLength>
-__device__ __forceinline__ int2 place_of(int i) {
-  const unsigned element = (i * BLOCK + threadIdx.x) * VECTOR;
-  return make_int2(element % kLength, element / kLength);
-}
 
 extern "C" __global__ __launch_bounds__(BLOCK) void transpose(int m, int n, int padded_m,
                                                               int padded_n, Real alpha,
