@@ -13,13 +13,6 @@ const std::vector<std::string> kSparseFormats{
     "csr",        "csr_balanced", "coo", "coo_interleaved", "csc", "ell",
     "sliced_ell", "hyb",          "bsr", "blocked_ell"};
 
-void expect_passes(const Sandbox& box, const std::string& command, int budget, int seed) {
-  const Outcome outcome = box.run(fmt::format(
-      "{} --budget {} --seed {} --strategy random --iters 1 --warmup 0 --timeout 60 --fresh",
-      command, budget, seed));
-  CHECK_MESSAGE(occurrences(outcome.output, "results match") == budget, command, outcome.output);
-}
-
 /// With empty rows, repeats, rows of very different scales, and one long row.
 std::string random_matrix(Random& random, bool complex, std::size_t length) {
   const std::size_t rows = 1 + random_below(random, 7);
@@ -47,11 +40,11 @@ void expect_random_matrices(const std::string& flags, int budget) {
       box.write("a.mtx",
                 random_matrix(random, precision[2] != '\0', format.ends_with("ell") ? 300 : 4100));
       const std::size_t bits = 32 << random_below(random, 2);
-      expect_passes(box,
-                    fmt::format("hiptune_spmv --matrix a.mtx --precision {} --set FORMAT={} --set "
-                                "INDEX_BITS={} --set BASE={} {}",
-                                precision, format, bits, random_below(random, 2), flags),
-                    budget, seed);
+      box.expect_right(
+          fmt::format("hiptune_spmv --matrix a.mtx --precision {} --set FORMAT={} --set "
+                      "INDEX_BITS={} --set BASE={} {}",
+                      precision, format, bits, random_below(random, 2), flags),
+          budget, seed);
     }
   }
 }
@@ -67,14 +60,13 @@ void expect_random_tensors(const std::string& flags, int budget) {
       shape[i] = 1 + random_below(random, 2 << 12 / rank);
       std::swap(permutation[i], permutation[random_below(random, i + 1)]);
     }
-    expect_passes(box,
-                  fmt::format("hiptune_tensor_transpose --shape {} --permutation {} --layout {} "
-                              "--precision {} --set BLOCKED={} --set WIDE={} {}",
-                              fmt::join(shape, ","), fmt::join(permutation, ","),
-                              rank % 2 == 0 ? "first" : "last",
-                              std::array{"32", "16", "64", "6464"}[rank % 4], rank % 3 == 0 ? 0 : 1,
-                              rank == 5 || rank == 6 ? 1 : 0, flags),
-                  budget, rank);
+    box.expect_right(fmt::format("hiptune_tensor_transpose --shape {} --permutation {} --layout {} "
+                                 "--precision {} --set BLOCKED={} --set WIDE={} {}",
+                                 fmt::join(shape, ","), fmt::join(permutation, ","),
+                                 rank % 2 == 0 ? "first" : "last",
+                                 std::array{"32", "16", "64", "6464"}[rank % 4],
+                                 rank % 3 == 0 ? 0 : 1, rank == 5 || rank == 6 ? 1 : 0, flags),
+                     budget, rank);
   }
 }
 

@@ -11,12 +11,9 @@ void expect_gemm(const std::string& flags, int budget,
                  const std::vector<int>& cases = {0, 1, 2, 3}) {
   const Sandbox box;
   for (const int seed : cases) {
-    const std::string command = fmt::format(
-        "hiptune_xgemm -m 72 -n 40 -k 200 -transA {} -transB {} --seed {} --budget {} {} --fresh "
-        "--strategy random --iters 1 --warmup 0 --timeout 60 --output out.json",
-        111 + seed % 2, 111 + seed / 2, seed, budget, flags);
-    const Outcome outcome = box.run(command);
-    CHECK_MESSAGE(occurrences(outcome.output, "results match") == budget, command, outcome.output);
+    box.expect_right(fmt::format("hiptune_xgemm -m 72 -n 40 -k 200 -transA {} -transB {} {}",
+                                 111 + seed % 2, 111 + seed / 2, flags),
+                     budget, seed);
   }
 }
 

@@ -4,8 +4,6 @@
 namespace hiptune::testing {
 namespace {
 
-constexpr const char* kQuickly = " --strategy random --iters 1 --warmup 0 --timeout 60";
-
 void expect_all_ok(const Json& results, std::size_t fewest) {
   CHECK(results["trials"].size() >= fewest);
   for (const Json& trial : results["trials"]) CHECK_MESSAGE(trial["status"] == "ok", trial.dump());

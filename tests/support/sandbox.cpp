@@ -66,6 +66,12 @@ std::string Sandbox::tune(const std::string& arguments, int code) const {
   return outcome.output;
 }
 
+void Sandbox::expect_right(const std::string& command, int budget, int seed) const {
+  const Outcome outcome =
+      run(fmt::format("{} --budget {} --seed {} {} --fresh", command, budget, seed, kQuickly));
+  CHECK_MESSAGE(occurrences(outcome.output, "results match") == budget, command, outcome.output);
+}
+
 Json Sandbox::results(const std::string& name) const {
   return Json::parse(read(name)).at("hiptune");
 }

@@ -30,6 +30,9 @@ inline constexpr const char* kWithStandIn =
     "env STAND_IN_REPORT=$PWD/report LD_PRELOAD=$BUILD/lib/libhip_stand_in.so "
     "XDG_CACHE_HOME=$XDG_CACHE_HOME/stand-in";
 
+/// For a sample of configurations that is only checked, and may be slow on the cpu backend.
+inline constexpr const char* kQuickly = "--strategy random --iters 1 --warmup 0 --timeout 60";
+
 /// Of compiled code. A sandbox's own lies in its folder cache/, and starts empty.
 enum class Caching { shared, own };
 
@@ -49,6 +52,8 @@ class Sandbox {
   Outcome run(const std::string& script) const;
   /// Tunes on the cpu backend into out.json, requires the exit code, and returns the output.
   std::string tune(const std::string& arguments, int code = 0) const;
+  /// Runs a tuner on `budget` random configurations, and expects each to be right.
+  void expect_right(const std::string& command, int budget, int seed) const;
 
   /// What is under the key "hiptune".
   Json results(const std::string& name = "out.json") const;
