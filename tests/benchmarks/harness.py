@@ -6,6 +6,7 @@ import re
 import subprocess
 import tempfile
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -43,11 +44,13 @@ def parser(description: str | None) -> argparse.ArgumentParser:
     return flags
 
 
-def run_hiptune(program: Path, *arguments: object, keep: Path | None = None) -> Run:
+def run_hiptune(
+    program: Path, *arguments: object, keep: Path | None = None, launcher: Sequence[str] = ()
+) -> Run:
     """Runs it with no journal to resume, and refuses times that are not a GPU's."""
     with tempfile.TemporaryDirectory() as folder:
         output = Path(folder) / "results.json"
-        command = [str(program), *map(str, arguments), "--output", str(output)]
+        command = [*launcher, str(program), *map(str, arguments), "--output", str(output)]
         start = time.perf_counter()
         subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
         seconds = time.perf_counter() - start
