@@ -1,5 +1,6 @@
 #include "support/json.hpp"
 
+#include <algorithm>
 #include <set>
 #include <vector>
 
@@ -68,6 +69,12 @@ Json parse_json(std::string_view text, std::string_view origin,
   Lint lint(origin);
   Json::sax_parse(text, &lint, Json::input_format_t::json, true, /*ignore_comments=*/true);
   return Json::parse(text, keep, true, /*ignore_comments=*/true);
+}
+
+Json object_with_room_for(std::string_view keys) {
+  Json object = Json::object();
+  object.get_ref<Json::object_t&>().reserve(std::ranges::count(keys, ',') + 1);
+  return object;
 }
 
 std::string json_text(const Json& value, int indent) {

@@ -24,6 +24,9 @@ inline std::string_view cause_of(const Json::exception& error) {
 /// Compiler logs may hold any bytes, so those that are not UTF-8 are replaced.
 std::string json_text(const Json& value, int indent = -1);
 
+/// An ordered object that grows copies all that it holds. Commas separate the `keys`.
+Json object_with_room_for(std::string_view keys);
+
 }  // namespace hiptune
 
 template <class T>
@@ -41,6 +44,7 @@ struct nlohmann::adl_serializer<std::optional<T>> {
 #define HIPTUNE_JSON_MEMBERS(Type, ...)                                        \
   [[maybe_unused]] static void to_json(hiptune::Json& nlohmann_json_j,         \
                                        const Type& nlohmann_json_t) {          \
+    nlohmann_json_j = hiptune::object_with_room_for(#__VA_ARGS__);             \
     NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(NLOHMANN_JSON_TO, __VA_ARGS__))   \
   }                                                                            \
   [[maybe_unused]] static void from_json(const hiptune::Json& nlohmann_json_j, \
