@@ -27,7 +27,7 @@ constexpr double kRefitGrowth = 1.3;
 constexpr std::size_t kBestSamples = 160;
 constexpr std::size_t kOtherSamples = 96;
 constexpr std::size_t kMostOpenSamples = 128;
-constexpr std::size_t kMostPicksBetweenRebuilds = 64;
+constexpr std::size_t kPicksBetweenRebuilds = 64;
 constexpr std::size_t kMostNeighboursAlong = 32;
 constexpr double kWorthwhileGain = 0.005;
 constexpr std::size_t kLeastPatience = 600;
@@ -71,6 +71,7 @@ class ModelSearch : public Strategy {
   void tell(const Config& config, const Trial& trial) override {
     const std::optional<double> milliseconds = trial.time_ms();
     if (unseen_.remove(config)) posterior_.reset();
+    outlook_.reset();
     std::erase(open_, config);
     note_values(config);
     places_[config] = told_.size();
@@ -94,6 +95,12 @@ class ModelSearch : public Strategy {
   }
 
  private:
+  /// What the answers so far say of each candidate. The picks of a batch share it.
+  struct Outlook {
+    Posterior::Belief score;
+    Eigen::ArrayXf compile_seconds;
+  };
+
   /// Half of them, where there are hints, are unlike favourites of the earlier runs.
   std::optional<Config> first_pick() {
     if (unseen_.seen() % 2 == 0) {
@@ -109,15 +116,16 @@ class ModelSearch : public Strategy {
   }
 
   std::optional<Config> modelled_pick() {
-    const std::vector<float> scores = scores_of(times_);
     const bool refit =
         static_cast<double>(told_.size()) >= kRefitGrowth * static_cast<double>(count_at_fit_);
-    if (refit || !posterior_ || picks_since_rebuild_ >= kMostPicksBetweenRebuilds)
-      rebuild(scores, refit);
+    // With many in flight the answers lag anyway, and the picks must come faster.
+    const std::size_t interval = std::clamp(open_.size(), kPicksBetweenRebuilds, kMostOpenSamples);
+    if (refit || !posterior_ || picks_since_rebuild_ >= interval) rebuild(refit);
     for (const auto& leader : leaders_) {
       if (explored_.insert(leader.second).second) add_candidates(neighbours_of(leader.second));
     }
-    const Eigen::ArrayXf promise = improvements_a_second(scores);
+    if (!outlook_) outlook_ = present_outlook();
+    const Eigen::ArrayXf promise = improvements_a_second();
     // A rugged space has steps that no model foresees, so some picks try the best one's neighbours.
     std::optional<Eigen::Index> choice;
     if (unseen_.seen() % kPicksPerLocalPick == 0) {
@@ -136,26 +144,29 @@ class ModelSearch : public Strategy {
     }
     ++picks_since_rebuild_;
     posterior_->sample(*choice);
+    outlook_->score.sample(*choice);
     taken_[*choice] = true;
     return samples_.emplace_back(candidates_[*choice]);
   }
 
-  /// `figures` has one for each configuration told.
-  Posterior::Belief belief_from(const std::vector<float>& figures) const {
-    std::vector<std::optional<float>> known;
-    known.reserve(samples_.size());
-    for (const Config& sample : samples_) {
-      const auto place = places_.find(sample);
-      known.push_back(place == places_.end() ? std::nullopt
-                                             : std::optional(figures[place->second]));
+  Outlook present_outlook() const {
+    const std::vector<float> all_scores = scores_of(times_);
+    std::vector<std::optional<float>> scores(samples_.size());
+    std::vector<std::optional<float>> log_costs(samples_.size());
+    for (std::size_t i = 0; i < samples_.size(); ++i) {
+      const auto place = places_.find(samples_[i]);
+      if (place == places_.end()) continue;
+      scores[i] = all_scores[place->second];
+      log_costs[i] = log_costs_[place->second];
     }
-    return posterior_->belief(known);
+    return {posterior_->belief(scores), posterior_->belief(log_costs).mean.exp()};
   }
 
-  Eigen::ArrayXf improvements_a_second(const std::vector<float>& scores) const {
-    const Posterior::Belief belief = belief_from(scores);
-    return (belief.best - belief.mean).binaryExpr(belief.deviation, &expected_improvement) /
-           belief_from(log_costs_).mean.exp();
+  Eigen::ArrayXf improvements_a_second() const {
+    const Posterior::Belief& score = outlook_->score;
+    return (score.best - score.mean)
+               .binaryExpr(posterior_->deviations(score), &expected_improvement) /
+           outlook_->compile_seconds;
   }
 
   void note_values(const Config& config) {
@@ -200,7 +211,8 @@ class ModelSearch : public Strategy {
     return order;
   }
 
-  void rebuild(const std::vector<float>& scores, bool refit) {
+  void rebuild(bool refit) {
+    const std::vector<float> scores = scores_of(times_);
     const std::vector<std::size_t> chosen = choose_samples(scores);
     samples_.clear();
     Eigen::VectorXd observed(chosen.size());
@@ -271,6 +283,7 @@ class ModelSearch : public Strategy {
     posterior_->add_candidates(points_of(configs));
     candidates_.insert(candidates_.end(), configs.begin(), configs.end());
     taken_.resize(candidates_.size());
+    outlook_.reset();
   }
 
   const Space& space_;
@@ -294,6 +307,7 @@ class ModelSearch : public Strategy {
 
   // The model since its last rebuild.
   std::optional<Posterior> posterior_;
+  std::optional<Outlook> outlook_;
   std::vector<Config> samples_;
   std::vector<Config> candidates_;
   std::vector<bool> taken_;

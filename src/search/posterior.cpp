@@ -16,7 +16,10 @@ Posterior::Posterior(Covariance covariance, Points samples)
 
 void Posterior::add_candidates(const Points& points) {
   Eigen::MatrixXf added = covariance_.between(points, samples_);
-  factor_.transpose().triangularView<Eigen::Upper>().solveInPlace<Eigen::OnTheRight>(added);
+  factor_.topLeftCorner(samples_.size(), samples_.size())
+      .transpose()
+      .triangularView<Eigen::Upper>()
+      .solveInPlace<Eigen::OnTheRight>(added);
   candidates_.append(points);
   for (Eigen::Index i = 0; i < samples_.size(); ++i) {
     projections_[i].conservativeResize(candidates_.size());
@@ -30,7 +33,9 @@ void Posterior::add_candidates(const Points& points) {
 void Posterior::sample(Eigen::Index candidate) {
   const Eigen::Index last = samples_.size();
   const Points point = candidates_.row(candidate);
-  factor_.conservativeResizeLike(Eigen::MatrixXf::Zero(last + 1, last + 1));
+  constexpr Eigen::Index kGrowth = 32;
+  if (last == factor_.rows())
+    factor_.conservativeResizeLike(Eigen::MatrixXf::Zero(last + kGrowth, last + kGrowth));
   Eigen::VectorXf projection = covariance_.between(candidates_, point);
   for (Eigen::Index i = 0; i < last; ++i) {
     factor_(last, i) = projections_[i][candidate];
@@ -44,7 +49,7 @@ void Posterior::sample(Eigen::Index candidate) {
 }
 
 Posterior::Belief Posterior::belief(const std::vector<std::optional<float>>& scores) const {
-  Belief belief{Eigen::ArrayXf::Zero(candidates_.size()), {}, HUGE_VALF};
+  Belief belief{Eigen::ArrayXf::Zero(candidates_.size()), HUGE_VALF};
   Eigen::VectorXf predicted = Eigen::VectorXf::Zero(samples_.size());
   float squares = 0;
   float known = 0;
@@ -52,14 +57,18 @@ Posterior::Belief Posterior::belief(const std::vector<std::optional<float>>& sco
     belief.best = std::min(belief.best, scores[i].value_or(predicted[i]));
     if (!scores[i]) continue;
     const float surprise = (*scores[i] - predicted[i]) / factor_(i, i);
-    predicted += surprise * factor_.col(i);
+    predicted += surprise * factor_.col(i).head(samples_.size());
     belief.mean += surprise * projections_[i].array();
     squares += surprise * surprise;
     ++known;
   }
-  constexpr float kLeastVariance = 1e-8F;
-  belief.deviation = (variances_ * (squares / std::max(known, 1.0F))).max(kLeastVariance).sqrt();
+  belief.scale = squares / std::max(known, 1.0F);
   return belief;
+}
+
+Eigen::ArrayXf Posterior::deviations(const Belief& belief) const {
+  constexpr float kLeastVariance = 1e-8F;
+  return (variances_ * belief.scale).max(kLeastVariance).sqrt();
 }
 
 }  // namespace hiptune

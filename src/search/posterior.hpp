@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <vector>
 
@@ -13,9 +14,13 @@ class Posterior {
  public:
   struct Belief {
     Eigen::ArrayXf mean;
-    Eigen::ArrayXf deviation;
     /// The best score of a sample, counting those that are only believed.
     float best = 0;
+    /// The factor from the covariance's variances to those of these scores.
+    float scale = 0;
+
+    /// A sample with no score changes nothing else.
+    void sample(Eigen::Index candidate) { best = std::min(best, mean[candidate]); }
   };
 
   Posterior(Covariance covariance, Points samples);
@@ -27,11 +32,13 @@ class Posterior {
   /// One score a sample. A sample with none is believed to have the score predicted for it, which
   /// keeps the next choices away from those still being measured.
   Belief belief(const std::vector<std::optional<float>>& scores) const;
+  Eigen::ArrayXf deviations(const Belief& belief) const;
 
  private:
   Covariance covariance_;
   Points samples_;
   Points candidates_;
+  /// It has room for more samples than there are.
   Eigen::MatrixXf factor_;
   /// One column a sample: the inverse factor times the covariance with each candidate.
   std::vector<Eigen::VectorXf> projections_;

@@ -13,13 +13,15 @@ std::vector<float> scores_of(const std::vector<std::optional<double>>& times) {
   }
   std::vector<float> scores(times.size());
   if (passed.empty()) return scores;
-  std::sort(passed.begin(), passed.end());
+  const auto median = passed.begin() + (std::ssize(passed) - 1) / 2;
+  std::ranges::nth_element(passed, median);
+  const double best = std::ranges::min(passed);
   // A failure must score worse than the best even where that is the only time.
   constexpr double kLeastRange = 1.1;
-  const double clip = std::max(passed[(passed.size() - 1) / 2], kLeastRange * passed[0]);
+  const double clip = std::max(*median, kLeastRange * best);
   std::transform(times.begin(), times.end(), scores.begin(),
                  [&](const std::optional<double>& time) {
-                   return std::log(std::min(time.value_or(clip), clip) / passed[0]);
+                   return std::log(std::min(time.value_or(clip), clip) / best);
                  });
   Eigen::Map<Eigen::ArrayXf> all(scores.data(), std::ssize(scores));
   all -= all.mean();
