@@ -84,9 +84,17 @@ class RecordRun {
         type_(record.precision.type),
         launcher_(Problem::load("xgemm"),
                   {.tuning = {.precision = record.precision, .sizes = record.sizes}}),
-        a_(pattern(size("m") * size("k"))),
-        b_(pattern(size("k") * size("n"))),
-        c_(pattern(size("m") * size("n"))) {}
+        a_(pattern(size("m") * size("k"), element)),
+        b_(pattern(size("k") * size("n"), element)),
+        c_(pattern(size("m") * size("n"), element)) {}
+
+  /// A GPU draws less power on small integers, and so runs faster than on the records' data.
+  void switch_to_random_data() {
+    Random random(2);
+    const auto draw = [&](std::int64_t) { return std::uniform_real_distribution(-1.0)(random); };
+    a_ = GpuMemory(pattern(size("m") * size("k"), draw));
+    b_ = GpuMemory(pattern(size("k") * size("n"), draw));
+  }
 
   const LaunchChoice& launch(double beta) {
     return launcher_(nullptr, size("m"), size("n"), size("k"), 2, beta,
@@ -129,9 +137,10 @@ class RecordRun {
 
   std::int64_t size(const char* name) const { return sizes_.at(name).integer(); }
 
-  std::vector<char> pattern(std::int64_t count) const {
+  std::vector<char> pattern(std::int64_t count,
+                            const std::function<double(std::int64_t)>& value_at) const {
     std::string period;
-    for (std::int64_t i = 0; i < kPeriod; ++i) period += encode_scalar(type_, element(i));
+    for (std::int64_t i = 0; i < kPeriod; ++i) period += encode_scalar(type_, value_at(i));
     std::vector<char> bytes(count * bytes_of(type_));
     for (std::size_t at = 0; at < bytes.size(); at += period.size())
       period.copy(&bytes[at], bytes.size() - at);
@@ -188,6 +197,7 @@ int measure_records(const Target& target) {
     const Record& record = run->record();
     const bool is_winner = run->launch(2).parameters == record.parameters(record.rows[0]);
     faults += right && is_winner ? 0 : 1;
+    run->switch_to_random_data();
     // These records do not say which beta they were timed with.
     fmt::print("{}: {}, {}, {:.3f} and {:.3f} of its time with beta 2 and 0\n", record.title(),
                right ? "right" : "WRONG", is_winner ? "its winner" : "NOT ITS WINNER",
