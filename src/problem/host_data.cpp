@@ -5,6 +5,7 @@
 
 #include "problem/npy.hpp"
 #include "problem/vocabulary.hpp"
+#include "support/large_memory.hpp"
 
 namespace hiptune {
 namespace {
@@ -27,7 +28,7 @@ std::string random_bytes(const BufferSpec& spec, std::uint64_t seed) {
                                  spec.name, kMaxHostBytes / kMiB));
   }
   // What no fill covers is poison, as on the device.
-  std::string bytes(spec.count * bytes_of(spec.type), '\xff');
+  auto bytes = filled_with<std::string>(spec.count * bytes_of(spec.type), '\xff');
   std::mt19937_64 random(seed);
   for (const Fill& fill : spec.fills) {
     for (std::uint64_t i = 0; i < spec.count; i += fill.step) {

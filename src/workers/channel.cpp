@@ -2,55 +2,59 @@
 
 #include <sys/socket.h>
 
-#include <array>
 #include <cerrno>
 #include <cstring>
+#include <utility>
+
+#include "support/large_memory.hpp"
 
 namespace hiptune {
-namespace {
 
-using Length = std::uint64_t;
-
-}  // namespace
-
-void Channel::send(std::string_view bytes) {
+void Channel::send(std::string bytes) {
+  constexpr std::size_t kCheapToCopy = 1 << 16;
   const Length length = bytes.size();
-  outbox_.append(reinterpret_cast<const char*>(&length), sizeof(length)).append(bytes);
+  outbox_.emplace_back(reinterpret_cast<const char*>(&length), sizeof(length));
+  if (length <= kCheapToCopy) {
+    outbox_.back() += bytes;
+  } else {
+    outbox_.push_back(std::move(bytes));
+  }
   flush();
 }
 
 void Channel::flush() {
-  while (sent_ < outbox_.size()) {
-    const ssize_t count =
-        ::send(socket_.get(), &outbox_[sent_], outbox_.size() - sent_, MSG_NOSIGNAL);
+  while (!outbox_.empty()) {
+    const std::string& first = outbox_.front();
+    const ssize_t count = ::send(socket_.get(), &first[sent_], first.size() - sent_, MSG_NOSIGNAL);
     if (count < 0 && errno == EINTR) continue;
     if (count < 0 && errno == EAGAIN) return;
     // Where the other side is gone, receive() finds that out after its last words.
     if (count > 0) traffic_ += count;
-    sent_ = count < 0 ? outbox_.size() : sent_ + count;
+    sent_ = count < 0 ? first.size() : sent_ + count;
+    if (sent_ < first.size()) continue;
+    outbox_.pop_front();
+    sent_ = 0;
   }
-  std::string().swap(outbox_);
-  sent_ = 0;
 }
 
 std::optional<std::string> Channel::receive() {
-  std::array<char, 1 << 16> chunk;
   while (!closed_) {
-    Length length = 0;
-    if (inbox_.size() >= sizeof(length)) {
-      std::memcpy(&length, inbox_.data(), sizeof(length));
-      if (inbox_.size() - sizeof(length) >= length) {
-        std::string message = inbox_.substr(sizeof(length), length);
-        inbox_.erase(0, sizeof(length) + length);
-        return message;
-      }
+    if (received_ == arriving_.size()) {
+      Length next = sizeof(Length);
+      if (awaits_length_) std::memcpy(&next, arriving_.data(), sizeof(next));
+      std::string whole = std::exchange(arriving_, filled_with<std::string>(next));
+      received_ = 0;
+      awaits_length_ = !awaits_length_;
+      if (awaits_length_) return whole;
+      continue;
     }
-    const ssize_t count = ::recv(socket_.get(), chunk.data(), chunk.size(), 0);
+    const ssize_t count =
+        ::recv(socket_.get(), &arriving_[received_], arriving_.size() - received_, 0);
     if (count < 0 && errno == EINTR) continue;
     if (count < 0 && errno == EAGAIN) break;
     closed_ = count <= 0;
     if (closed_) break;
-    inbox_.append(chunk.data(), count);
+    received_ += count;
     traffic_ += count;
   }
   return std::nullopt;

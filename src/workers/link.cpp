@@ -65,7 +65,7 @@ class ProcessLink : public Link {
         output_pipe_(without_blocking(std::move(ends.output.reader))),
         process_(spawn_options(spec, scratch, ends.theirs.get(), ends.output.writer.get())) {}
 
-  void send(std::string message) override { channel_.send(message); }
+  void send(std::string message) override { channel_.send(std::move(message)); }
 
   std::optional<std::string> receive() override {
     channel_.flush();

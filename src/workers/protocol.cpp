@@ -25,8 +25,10 @@ void save(Archive& archive, const DataDelivery& delivery) {
 
 template <class Archive>
 void load(Archive& archive, DataDelivery& delivery) {
-  std::string bytes;
-  archive(delivery.forget, bytes);
+  cereal::size_type size = 0;
+  archive(delivery.forget, cereal::make_size_tag(size));
+  auto bytes = filled_with<std::string>(size);
+  archive(cereal::binary_data(bytes.data(), bytes.size()));
   delivery.data = Data(std::move(bytes));
 }
 
@@ -107,7 +109,11 @@ std::vector<Data*> data_in(MeasureRequest& request) {
   return all;
 }
 
-std::string encode(const Message& message) { return to_bytes(message); }
+std::string encode(const Message& message) {
+  constexpr std::size_t kRoomForTheRest = 1 << 16;
+  const auto* delivery = std::get_if<DataDelivery>(&message.body);
+  return to_bytes(message, delivery ? delivery->data.bytes().size() + kRoomForTheRest : 0);
+}
 
 Message decode(std::string_view bytes) { return from_bytes<Message>(bytes); }
 

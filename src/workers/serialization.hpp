@@ -13,6 +13,7 @@
 #include <sstream>
 
 #include "support/error.hpp"
+#include "support/large_memory.hpp"
 
 /// Lets cereal archive a struct. The binding fails to compile unless it lists every member.
 #define HIPTUNE_ARCHIVE(Struct, ...)                 \
@@ -25,8 +26,8 @@
 namespace hiptune {
 
 template <class T>
-std::string to_bytes(const T& value) {
-  std::ostringstream stream;
+std::string to_bytes(const T& value, std::size_t expected_size = 0) {
+  std::ostringstream stream(with_room_for<std::string>(expected_size));
   cereal::BinaryOutputArchive{stream}(value);
   return std::move(stream).str();
 }

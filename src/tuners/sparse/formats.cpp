@@ -8,6 +8,7 @@
 #include <limits>
 #include <numeric>
 
+#include "support/large_memory.hpp"
 #include "support/parallel.hpp"
 
 namespace hiptune::sparse {
@@ -26,7 +27,7 @@ class Values {
       : complex_(precision > 64),
         wide_(precision % 100 == 64),
         size_(std::size_t{4} << (complex_ + wide_)),
-        bytes_(count * size_, '\0') {}
+        bytes_(filled_with<std::string>(count * size_)) {}
 
   void set(std::int64_t at, Number value) {
     const std::complex<float> narrow(value);
@@ -48,7 +49,7 @@ class IndexArray {
   IndexArray(std::int64_t count, const Storage& storage)
       : size_(storage.index_bits / CHAR_BIT),
         base_(storage.base),
-        bytes_(count * size_, base_ == 0 ? '\xff' : '\0') {}
+        bytes_(filled_with<std::string>(count * size_, base_ == 0 ? '\xff' : '\0')) {}
 
   IndexArray(const Indices& all, const Storage& storage) : IndexArray(std::ssize(all), storage) {
     for (std::int64_t at = 0; at < std::ssize(all); ++at) set(at, all[at]);
@@ -118,7 +119,7 @@ class Converter {
 
   /// How many blocks each row of blocks has.
   Indices block_counts(const Matrix& matrix) const {
-    Indices counts(bands_of(matrix));
+    auto counts = filled_with<Indices>(bands_of(matrix));
     in_parallel(std::ssize(counts), [&](std::int64_t first, std::int64_t end) {
       Indices scratch;
       for (std::int64_t band = first; band < end; ++band)
@@ -171,8 +172,9 @@ class Converter {
   }
 
   void compressed(const Matrix& matrix) {
-    Indices offsets{0};
-    for (const std::int64_t count : block_counts(matrix)) offsets.push_back(offsets.back() + count);
+    auto offsets = filled_with<Indices>(bands_of(matrix) + 1);
+    const Indices counts = block_counts(matrix);
+    std::partial_sum(counts.begin(), counts.end(), offsets.begin() + 1);
     place_blocks(
         matrix, offsets, [&](std::int64_t band) { return offsets[band]; }, 1, INT64_MAX);
   }
@@ -207,9 +209,9 @@ class Converter {
 
   /// Of each row, what follows its first `skipped` entries.
   void coordinates(const Matrix& matrix, std::int64_t skipped) {
-    Indices starts{0};
+    auto starts = filled_with<Indices>(matrix.rows + 1);
     for (std::int64_t row = 0; row < matrix.rows; ++row)
-      starts.push_back(starts.back() + std::max<std::int64_t>(matrix.length(row) - skipped, 0));
+      starts[row + 1] = starts[row] + std::max<std::int64_t>(matrix.length(row) - skipped, 0);
     const std::int64_t count = starts.back();
     const bool pairs = storage_.format == "coo_interleaved";
     IndexArray places(2 * count, storage_);

@@ -3,6 +3,7 @@
 #include <random>
 
 #include "support/error.hpp"
+#include "support/large_memory.hpp"
 #include "tuners/sparse/matrix.hpp"
 
 namespace hiptune::sparse {
@@ -11,10 +12,11 @@ namespace {
 /// Gives random values to the places that it is told, and drops those outside the matrix.
 class Builder {
  public:
-  explicit Builder(std::int64_t rows) : rows_(rows) {
+  Builder(std::int64_t rows, std::int64_t entries_per_row) : rows_(rows) {
     constexpr std::int64_t kMostRows = 1 << 25;
     if (rows > kMostRows)
       throw InputError(fmt::format("a generated matrix has at most {} rows", kMostRows));
+    entries_ = with_room_for<std::vector<Entry>>(rows * entries_per_row);
   }
 
   double fraction() { return static_cast<double>(random_() >> 11) * 0x1p-53; }
@@ -35,7 +37,7 @@ class Builder {
 
 Matrix stencil5(std::int64_t rows) {
   const std::int64_t side = std::llround(std::sqrt(rows));
-  Builder builder(rows);
+  Builder builder(rows, 5);
   for (std::int64_t row = 0; row < rows; ++row) {
     for (const std::int64_t step : {-side, std::int64_t{0}, side}) builder.add(row, row + step);
     if (row % side > 0) builder.add(row, row - 1);
@@ -46,7 +48,7 @@ Matrix stencil5(std::int64_t rows) {
 
 Matrix stencil27(std::int64_t rows) {
   const std::int64_t side = std::llround(std::cbrt(rows));
-  Builder builder(rows);
+  Builder builder(rows, 27);
   for (std::int64_t row = 0; row < rows; ++row) {
     for (int i = 0; i < 27; ++i) {
       const std::int64_t x = row % side + i % 3 - 1;
@@ -59,7 +61,7 @@ Matrix stencil27(std::int64_t rows) {
 }
 
 Matrix uniform(std::int64_t rows) {
-  Builder builder(rows);
+  Builder builder(rows, 16);
   for (std::int64_t i = 0; i < 16 * rows; ++i) {
     const std::int64_t row = builder.below(rows);
     builder.add(row, builder.below(rows));
@@ -71,7 +73,7 @@ Matrix uniform(std::int64_t rows) {
 /// A multiplication by a prime scatters the hubs.
 Matrix power_law(std::int64_t rows) {
   constexpr std::int64_t kPrime = 2'654'435'761;
-  Builder builder(rows);
+  Builder builder(rows, 16);
   const auto vertex = [&] {
     return static_cast<std::int64_t>(std::pow(builder.fraction(), 3) * static_cast<double>(rows)) *
            kPrime % rows;
@@ -85,7 +87,7 @@ Matrix power_law(std::int64_t rows) {
 
 Matrix blocks(std::int64_t rows) {
   const std::int64_t bands = (rows + 3) / 4;
-  Builder builder(rows);
+  Builder builder(rows, 32);
   for (std::int64_t block = 0; block < 8 * bands; ++block) {
     const std::int64_t column = 4 * builder.below(bands);
     for (int i = 0; i < 16; ++i) builder.add(block / 8 * 4 + i / 4, column + i % 4);
@@ -94,7 +96,7 @@ Matrix blocks(std::int64_t rows) {
 }
 
 Matrix band(std::int64_t rows) {
-  Builder builder(rows);
+  Builder builder(rows, 15);
   for (std::int64_t i = 0; i < rows; ++i) {
     for (int step = -5; step <= 5; ++step) builder.add(i, i + step);
     for (int dense = 1; dense <= 4; ++dense) builder.add(dense * rows / 5, i);

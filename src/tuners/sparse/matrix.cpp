@@ -5,6 +5,7 @@
 #include <numeric>
 #include <utility>
 
+#include "support/large_memory.hpp"
 #include "support/parallel.hpp"
 
 namespace hiptune::sparse {
@@ -14,8 +15,8 @@ Matrix::Matrix(std::int64_t row_count, std::int64_t column_count,
     : rows(row_count),
       columns(column_count),
       offsets(rows + 1),
-      indices(unsorted.size()),
-      values(unsorted.size()) {
+      indices(filled_with<std::vector<std::int64_t>>(unsorted.size())),
+      values(filled_with<std::vector<Number>>(unsorted.size())) {
   // Sent straight to its row, each entry would miss the cache. So they go to bands of rows first,
   // each with its place as one number.
   constexpr std::size_t kMostBands = 512;
@@ -61,8 +62,7 @@ Matrix::Matrix(std::int64_t row_count, std::int64_t column_count,
 }
 
 Matrix Matrix::transposed() const {
-  std::vector<Entry> turned;
-  turned.reserve(entries());
+  auto turned = with_room_for<std::vector<Entry>>(entries());
   for (std::int64_t row = 0; row < rows; ++row) {
     for (std::int64_t at = offsets[row]; at < offsets[row + 1]; ++at)
       turned.push_back({indices[at], row, values[at]});
