@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(hiptune VERSION 0.2.0 LANGUAGES CXX)
 
 option(HIPTUNE_TESTS "Build the tests and benchmarks" OFF)
+option(HIPTUNE_PYTHON "Build the Python module, as pip does" OFF)
 option(HIPTUNE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)

@@ -16,6 +16,8 @@ class ApplicationRuntime {
   virtual std::intptr_t current_context() = 0;
   /// Returns its place in devices().
   virtual int current_device() = 0;
+  /// Makes a device the calling thread's current one, and returns the one that was.
+  virtual int switch_to(int device) = 0;
   /// The result queues its work on this stream of the current device, and does not own it.
   virtual std::unique_ptr<Device> attach(void* stream) = 0;
   virtual bool is_capturing(void* stream) = 0;

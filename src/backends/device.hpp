@@ -39,6 +39,12 @@ class Allocation {
   virtual Address address() const = 0;
 };
 
+/// Memory that another process can open, by Device::open_shared().
+class SharedAllocation : public Allocation {
+ public:
+  virtual std::string handle() const = 0;
+};
+
 /// A word that the host writes and a running kernel reads.
 class HostFlag : public Allocation {
  public:
@@ -128,6 +134,17 @@ class Device {
                                                 ElementType /*type*/) {
     throw DeviceError("this backend has no textures");
   }
+
+  virtual std::unique_ptr<SharedAllocation> allocate_shared(std::size_t /*bytes*/) {
+    throw DeviceError("this backend cannot share memory");
+  }
+  /// The work on that memory must be over before the result is destroyed.
+  virtual std::unique_ptr<Allocation> open_shared(std::string_view /*handle*/) {
+    throw DeviceError("this backend cannot share memory");
+  }
+
+  /// Reads a counter of all the energy that the device has drawn, which moves in steps.
+  virtual double joules() { throw DeviceError("this backend has no energy counter"); }
 
   virtual void set(Address to, unsigned char byte, std::size_t bytes) = 0;
   virtual void copy(Address to, Address from, std::size_t bytes) = 0;

@@ -22,6 +22,8 @@ std::string with_flag_names(std::string_view message) {
                                      {"Options::parameter_values", "--set"},
                                      {"Options::warm_start", "--warm-start"},
                                      {"Options::objective", "--objective"},
+                                     {"Options::metrics", "--metric"},
+                                     {"Options::energy", "--energy"},
                                      {"Options::compiler", "--compiler"},
                                      {"Options::output", "--output"},
                                      {"Options::fresh", "--fresh"},

@@ -124,11 +124,31 @@ class Flags {
   }
 
   void objective() {
-    add("--objective", "NAME",
-        fmt::format("Ranks by the least of: {}; default time", fmt::join(kBuiltInMetrics, ", ")),
-        [&options = options_](Text text, Text) {
-          options.objective = {.metric = lower_case(trimmed(text))};
+    add("--objective", "NAME[,NAME]",
+        fmt::format("Ranks by the least of a --metric or of: {}; default time. max:NAME takes the "
+                    "greatest, and a second name gives a Pareto front",
+                    fmt::join(kBuiltInMetrics, ", ")),
+        [&options = options_](Text text, Text flag) {
+          const std::vector<std::string_view> names = split(text, ',');
+          if (names.empty() || names.size() > 2)
+            throw InputError(flag + ": give one objective, or two");
+          options.objective = Objective::parse(names[0]);
+          if (names.size() == 2) options.second_objective = Objective::parse(names[1]);
+          options.overrides_objectives = true;
         });
+  }
+
+  void metrics(bool measures) {
+    objective();
+    add("--metric", "NAME=EXPRESSION", "A further number for each row, as in rate=n/time",
+        [&options = options_](Text text, Text flag) {
+          const auto [name, formula] = named(text, flag);
+          options.metrics.push_back(
+              {.name = name, .value = Expression(formula, flag + ' ' + name)});
+        })
+        ->take_all();
+    if (measures)
+      choice<EnergyOf>("--energy", "Whose energy to measure; default none", options_.energy);
   }
 
   void in_flight() {

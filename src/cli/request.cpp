@@ -40,7 +40,7 @@ void declare_problem_flags(CLI::App& app, Command command, Request& request) {
   flags.search();
   if (tunes) flags.warm_start();
   if (tunes) flags.priors();
-  if (tunes) flags.objective();
+  if (tunes) flags.metrics(true);
   flags.compiling();
   if (tunes) {
     flags.measuring();
@@ -80,7 +80,7 @@ void declare(CLI::App& app, Command command, Request& request) {
           ->required();
       flags.search();
       flags.warm_start();
-      flags.objective();
+      flags.metrics(false);
       return flags.in_flight();
     case Command::report:
       app.add_option("FILE", request.inputs, "Results files, or a sweep's folder")->required();

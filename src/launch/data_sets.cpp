@@ -94,7 +94,7 @@ std::vector<Fill> fills_in(DataSet set, const BufferSpec& buffer) {
 
 std::vector<DataSet> further_sets_of(const TestCase& test) {
   std::vector<DataSet> sets;
-  if (test.reference.launches.empty()) return sets;
+  if (test.reference.launches.empty() && !test.calls_reference_back()) return sets;
   for (auto i = static_cast<std::size_t>(DataSet::fresh); i < kNames<DataSet>.size(); ++i) {
     const auto set = static_cast<DataSet>(i);
     const auto differs = [set](const BufferSpec& buffer) {

@@ -22,6 +22,12 @@ auto& entry_of(Map& map, const std::string& name, std::string_view kind) {
 Data::Data(std::string bytes)
     : hash_(content_hash(bytes)), bytes_(std::make_shared<const std::string>(std::move(bytes))) {}
 
+Data Data::on_device(std::string handle, std::size_t size) {
+  Data data(std::move(handle));
+  data.size_on_device_ = size;
+  return data;
+}
+
 Data Data::known_as(std::string hash) {
   Data data;
   data.hash_ = std::move(hash);

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "hiptune/options.hpp"
 #include "hiptune/timing_method.hpp"
 #include "hiptune/verification.hpp"
 #include "launch/data_sets.hpp"
@@ -28,6 +29,7 @@ struct EvaluatorSetup {
   std::uint64_t data_seed = 0;
   /// The reference has brought a worker down on these.
   DroppedSets dropped;
+  EnergyOf energy = EnergyOf::none;
 };
 
 struct Candidate {

@@ -56,6 +56,8 @@ struct BufferSpec {
   bool takes_any_data = false;
   /// Whether it is sorted before it is compared.
   bool any_order = false;
+  /// Whether `content` is only the handle of shared memory that holds it.
+  bool content_is_on_device = false;
 };
 
 struct TensorMap {
@@ -181,7 +183,11 @@ struct TestCase {
   std::vector<BufferSpec> buffers;
   /// This has no launches where the problem has no reference kernel.
   Workload reference;
+  /// These two are a problem's DeviceCallback, with the handle of each buffer's copy.
+  std::optional<DeviceCallback::Kind> callback = {};
+  std::map<std::string, std::string> callback_copies = {};
 
+  bool calls_reference_back() const { return callback == DeviceCallback::Kind::reference; }
   bool states_results() const {
     return std::ranges::any_of(buffers,
                                [](const BufferSpec& buffer) { return bool(buffer.expected); });

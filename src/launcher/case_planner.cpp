@@ -2,13 +2,16 @@
 
 #include <fmt/format.h>
 
+#include "tuning/metrics.hpp"
 #include "tuning/option_checks.hpp"
 
 namespace hiptune {
 namespace {
 
-LauncherOptions checked(LauncherOptions options) {
+LauncherOptions checked(LauncherOptions options, const ProblemDefinition& problem) {
+  options.tuning = with_objectives_of(problem, std::move(options.tuning));
   check_options(options.tuning);
+  check_objectives(options.tuning);
   check_options(options.session);
   if (options.tuning.output || options.session.job != nullptr)
     throw InputError("LauncherOptions: a launcher takes neither Options::output nor an MpiJob");
@@ -30,7 +33,7 @@ CasePlanner::CasePlanner(const Problem& problem, LauncherOptions options, bool o
     : given_(problem.definition()),
       problem_(validate(given_)),
       outline_(outline_of(problem_)),
-      options_(checked(std::move(options))),
+      options_(checked(std::move(options), problem_)),
       signature_(problem_, options_),
       records_(problem_, options_, on_gpu),
       capture_(Capture::from_environment()) {}

@@ -27,15 +27,43 @@ AnswerKey::AnswerKey(const CheckContext& context, std::size_t test_case)
   checksum_ = buffers_.checksum();
 }
 
+/// The caller's memory is open only for this long, so that no configuration can write to it.
+std::string AnswerKey::call_back() {
+  Device& device = context_.utilities.device();
+  std::vector<std::pair<const GuardedBuffer*, std::unique_ptr<Allocation>>> copies;
+  for (const GuardedBuffer& buffer : buffers_.buffers()) {
+    const auto handle = test().callback_copies.find(buffer.spec().name);
+    if (handle == test().callback_copies.end()) continue;
+    // A launch that has faulted must show here, and one that still runs must not see the mapping.
+    if (copies.empty()) device.synchronize();
+    const auto& copy = copies.emplace_back(&buffer, device.open_shared(handle->second)).second;
+    device.copy(copy->address(), buffer.data(), buffer.elements().bytes());
+  }
+  device.synchronize();
+  std::string verdict = context_.call_back();
+  for (const auto& [buffer, copy] : copies) {
+    if (test().calls_reference_back() && is_result(buffer->spec().role))
+      device.copy(buffer->data(), copy->address(), buffer->elements().bytes());
+  }
+  device.synchronize();
+  return verdict;
+}
+
 /// The reference is loaded anew each time, since it may itself be a kernel that remembers.
 void AnswerKey::run_reference(DataSet set, bool from_the_start) {
   Device& device = context_.utilities.device();
   context_.announce({.test_case = test_case_, .data = set});
-  const LoadedProgram reference(device, context_.setup.reference.value());
-  const std::vector<Call> calls = buffers_.bind(reference, test().reference);
-  if (from_the_start) buffers_.start();
-  buffers_.run(calls);
-  device.synchronize();
+  if (test().calls_reference_back()) {
+    if (from_the_start) buffers_.start();
+    if (const std::string failure = call_back(); !failure.empty()) throw Error(failure);
+    buffers_.run({});
+  } else {
+    const LoadedProgram reference(device, context_.setup.reference.value());
+    const std::vector<Call> calls = buffers_.bind(reference, test().reference);
+    if (from_the_start) buffers_.start();
+    buffers_.run(calls);
+    device.synchronize();
+  }
   // This tells the coordinator how long a run takes, and so how long the next may.
   context_.announce({.test_case = test_case_, .data = set});
 }

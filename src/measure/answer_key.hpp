@@ -11,6 +11,8 @@ struct CheckContext {
   UtilityKernels& utilities;
   const EvaluatorSetup& setup;
   std::function<void(const Step&)> announce;
+  /// Has the coordinator run the problem's DeviceCallback, and returns what that says.
+  std::function<std::string()> call_back = {};
 };
 
 /// Runs the reference on a set when its answers are first needed, and measures its noise there when
@@ -33,6 +35,8 @@ class AnswerKey {
   /// Widens the loaded set's tolerances by the reference's noise, and leaves the results as they
   /// are. Returns false where that was done before. It may drop the set.
   bool calibrate(DataSet set);
+  /// Runs the problem's DeviceCallback on the buffers as they are, and returns what that says.
+  std::string call_back();
   /// Returns false once a stray write has hit the copies that checks rely on.
   bool intact();
 
@@ -44,7 +48,8 @@ class AnswerKey {
 
   const TestCase& test() const { return context_.setup.cases[test_case_]; }
   bool has_reference() const {
-    return context_.setup.reference && !test().reference.launches.empty();
+    return test().calls_reference_back() ||
+           (context_.setup.reference && !test().reference.launches.empty());
   }
   void run_reference(DataSet set, bool from_the_start);
   void learn_usual();

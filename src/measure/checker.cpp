@@ -20,6 +20,11 @@ std::optional<Complaint> Checker::judge(const Attempt& attempt, const Answers& a
   std::optional<Complaint> complaint = key.buffers().inspect(answers, attempt.leftovers);
   if (complaint && complaint->is_of_values && key.calibrate(attempt.set))
     complaint = key.buffers().inspect(answers, attempt.leftovers);
+  if (!complaint &&
+      context_.setup.cases[attempt.test_case].callback == DeviceCallback::Kind::check) {
+    if (std::string verdict = key.call_back(); !verdict.empty())
+      complaint = Complaint{.text = std::move(verdict), .is_of_values = true};
+  }
   return key.dropped().contains(attempt.set) ? std::nullopt : complaint;
 }
 

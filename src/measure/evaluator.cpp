@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "measure/energy.hpp"
 #include "measure/statistics.hpp"
 #include "measure/weak_answers.hpp"
 
@@ -37,7 +38,7 @@ void require_room(const EvaluatorSetup& setup) {
 }
 
 Evaluator::Evaluator(Device& device, EvaluatorSetup setup, SpanSink& spans, Announce announce,
-                     bool device_is_warm)
+                     bool device_is_warm, CallBack call_back)
     : device_(device),
       setup_(std::move(setup)),
       spans_(spans),
@@ -45,9 +46,15 @@ Evaluator::Evaluator(Device& device, EvaluatorSetup setup, SpanSink& spans, Anno
       utilities_(device, setup_.target, setup_.utilities),
       stopwatch_(utilities_, setup_.target, setup_.method) {
   try {
+    // A missing counter should end the run now, and not after the search.
+    if (setup_.energy != EnergyOf::none) device_.joules();
+  } catch (const DeviceError& error) {
+    throw InputError(fmt::format("Options::energy: it cannot be measured here: {}", error.what()));
+  }
+  try {
     const ScopedTimer timer(spans_, Activity::verify);
     if (setup_.target.is_gpu() && !setup_.untimed && !device_is_warm) raise_clocks();
-    checker_.emplace(CheckContext{utilities_, setup_, announce_});
+    checker_.emplace(CheckContext{utilities_, setup_, announce_, std::move(call_back)});
     if (setup_.reference && !setup_.reference_stands_in && !setup_.untimed) time_reference();
   } catch (const OutOfDeviceMemory&) {
     throw too_large(setup_, footprint(setup_), ", not all of it free");
@@ -146,6 +153,18 @@ void Evaluator::take_samples(Entrant& entrant, std::optional<double> best_ms) {
     take_sample(entrant, batch, false);
 }
 
+Energy Evaluator::energy_of(const Entrant& entrant, double ms, double seconds) {
+  const ScopedTimer timer(spans_, Activity::time);
+  BufferSet& buffers = checker_->buffers();
+  const Stopwatch::Enqueue once =
+      enqueuer(buffers.bind(entrant.program, *entrant.candidate->workloads[0]));
+  buffers.start();
+  return measure_energy(device_,
+                        {.launch = once, .launch_ms = ms, .seconds = seconds, .on_batch = [&] {
+                           announce_({.candidate = entrant.index});
+                         }});
+}
+
 /// The reference updates an in-place buffer only once, and a sorted output must start as poison.
 Measurement Evaluator::check_sample(const Entrant& entrant, DataSet set, bool had_poison) {
   const auto rules_it_out = [&](const BufferSpec& buffer) {
@@ -187,6 +206,9 @@ Measurement Evaluator::measure(const Candidate& candidate, std::optional<double>
   if (Measurement timed = check_sample(entrant, DataSet::usual, false); has_failed(timed))
     return timed;
   entrant.timing = summarise(entrant.samples, method.statistic);
+  constexpr double kSecondsForEnergy = 0.25;
+  if (setup_.energy == EnergyOf::all)
+    entrant.timing->energy = energy_of(entrant, entrant.timing->time, kSecondsForEnergy);
   if (!setup_.reference_stands_in && deserves_audit(entrant.timing->time, best_ms)) {
     const ScopedTimer timer(spans_, Activity::verify);
     const Clock::time_point start = Clock::now();
@@ -229,6 +251,7 @@ std::vector<Measurement> Evaluator::race(const std::vector<Candidate>& candidate
                                          const std::vector<Audit>& audits, double gpu_seconds) {
   constexpr int kFewestRounds = 7;
   constexpr int kMostRounds = 201;
+  constexpr double kSecondsForEnergy = 0.5;
   const double seconds = setup_.target.is_gpu() ? gpu_seconds : 0;
   const TimingMethod& method = setup_.method;
 
@@ -257,6 +280,8 @@ std::vector<Measurement> Evaluator::race(const std::vector<Candidate>& candidate
     } else {
       result.timing = summarise(entrant.samples, method.statistic);
       result.verification = checker_->describe(entrant, audits[entrant.index]);
+      if (setup_.energy != EnergyOf::none)
+        result.timing->energy = energy_of(entrant, result.timing->time, kSecondsForEnergy);
     }
   }
   return results;

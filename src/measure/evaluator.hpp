@@ -18,10 +18,11 @@ void require_room(const EvaluatorSetup& setup);
 class Evaluator {
  public:
   using Announce = std::function<void(const Step&)>;
+  using CallBack = std::function<std::string()>;
 
   /// Makes the data and runs the reference. Throws InputError where too little memory is free.
   Evaluator(Device& device, EvaluatorSetup setup, SpanSink& spans, Announce announce,
-            bool device_is_warm = false);
+            bool device_is_warm = false, CallBack call_back = {});
 
   const std::optional<Timing>& reference_timing() const { return reference_timing_; }
 
@@ -46,6 +47,7 @@ class Evaluator {
   Stopwatch::Enqueue warm_up(const Entrant& entrant, int calls);
   void take_sample(Entrant& entrant, const Stopwatch::Enqueue& batch, bool poisons_outputs);
   void take_samples(Entrant& entrant, std::optional<double> best_ms);
+  Energy energy_of(const Entrant& entrant, double ms, double seconds);
   Measurement check_sample(const Entrant& entrant, DataSet set, bool had_poison);
   bool deserves_audit(double ms, std::optional<double> best_ms) const;
   bool race_one_round(std::vector<Entrant>& entrants, int round, std::vector<Measurement>& results);

@@ -33,7 +33,13 @@ GuardedBuffer::GuardedBuffer(UtilityKernels& utilities, BufferSpec spec, std::ui
       initial_(utilities.device().allocate(whole_bytes(spec_))) {
   fill_guards(seed);
   fill_start(spec_.fills, seed);
-  if (spec_.content) utilities.device().upload(start(), spec_.content.bytes());
+  if (spec_.content_is_on_device) {
+    const auto shared = utilities.device().open_shared(spec_.content.bytes());
+    utilities.device().copy(start(), shared->address(), data_bytes(spec_));
+    utilities.device().synchronize();
+  } else if (spec_.content) {
+    utilities.device().upload(start(), spec_.content.bytes());
+  }
   if (spec_.content && !spec_.fills.empty()) {
     content_ = utilities.device().allocate(data_bytes(spec_));
     utilities.device().copy(content_->address(), start(), data_bytes(spec_));

@@ -92,13 +92,16 @@ Data data_of(const Content& content, const BufferSpec& buffer, const Scope& scop
   if (const auto* element = std::get_if<Expression>(&content))
     return data_from_expression(*element, buffer, scope);
   const Data& given = std::get<Data>(content);
-  require_size(given.bytes().size(), buffer.type, buffer.count, where);
+  require_size(given.size_on_device().value_or(given.bytes().size()), buffer.type, buffer.count,
+               where);
   return given;
 }
 
 void compute_expected(const HostReference& reference, Scope values, TestCase& test) {
   std::map<std::string, HostCall::Buffer> buffers;
   for (BufferSpec& spec : test.buffers) {
+    if (spec.content_is_on_device)
+      throw InputError(spec.name + ": a reference on the host cannot read content on the device");
     std::string bytes =
         spec.content ? std::string(spec.content.bytes()) : random_bytes(spec, buffers.size());
     if (!spec.fills.empty() && !spec.content) spec.content = Data(bytes);

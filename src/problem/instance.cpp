@@ -87,6 +87,19 @@ Value::List parameter_values(const Expression& rule, const Scope& scope) {
   return values;
 }
 
+Space listed_space(std::vector<Parameter> parameters, const Options& options) {
+  const auto is_value = [](std::size_t index, const Parameter& of) {
+    return index < of.values.size();
+  };
+  std::set<Config> configs;
+  for (const std::vector<std::size_t>& indices : options.configurations) {
+    if (!std::ranges::equal(indices, parameters, is_value))
+      throw InputError("Options::configurations: each needs the index of one value per parameter");
+    configs.emplace(indices.begin(), indices.end());
+  }
+  return {std::move(parameters), std::vector(configs.begin(), configs.end())};
+}
+
 }  // namespace
 
 Precision choose_precision(const ProblemDefinition& problem,
@@ -110,6 +123,7 @@ Instance::Instance(ValidatedProblem problem, const Options& options, Target targ
       precision_(choose_precision(problem_, options.precision)),
       max_l2_norm_(options.max_l2_norm),
       contents_(options.contents),
+      is_space_given_(!options.configurations.empty()),
       sizes_(overridden(
           overridden(problem_.sizes, target_.is_gpu() ? Assignment{} : problem_.cpu_sizes),
           options.sizes)),
@@ -139,7 +153,8 @@ std::optional<Assignment> Instance::first_valid_configuration() const {
       values[rule - problem_.parameters.begin()].second = *own;
   }
   try {
-    if (allows(extended(fixed_scope(sizes_), values))) return values;
+    if (allows(extended(fixed_scope(sizes_), values)) && (!is_space_given_ || space_.find(values)))
+      return values;
   } catch (const ExpressionError&) {
     // The options may have left these values out of the space for that reason.
   }
@@ -181,6 +196,7 @@ Space Instance::make_space(const Options& options) const {
   for (const ParameterRule& rule : rules) {
     parameters.push_back({rule.name, parameter_values(rule.values, scope)});
   }
+  if (!options.configurations.empty()) return listed_space(std::move(parameters), options);
   return {std::move(parameters), problem_.constraints, scope, options.stop};
 }
 

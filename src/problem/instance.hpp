@@ -98,6 +98,8 @@ class Instance {
   Precision precision_;
   std::optional<double> max_l2_norm_;
   std::map<std::string, Data> contents_;
+  /// Whether the options list the configurations, which the constraints then do not describe.
+  bool is_space_given_;
   Assignment sizes_;
   std::vector<Assignment> case_sizes_;
   Space space_;

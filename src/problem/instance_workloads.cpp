@@ -195,7 +195,17 @@ TestCase Instance::test_case(const Assignment& sizes, bool with_data) const {
     } else if (rule->content) {
       spec.content = data_of(*rule->content, spec, scope, argument.where);
     }
+    spec.content_is_on_device = spec.content.size_on_device().has_value();
     if (rule->expected) spec.expected = data_of(*rule->expected, spec, scope, argument.where);
+  }
+  if (const std::optional<DeviceCallback>& callback = problem_.host.callback) {
+    test.callback = callback->kind;
+    for (const BufferSpec& spec : test.buffers) {
+      const auto copy = callback->copies.find(spec.name);
+      if (copy == callback->copies.end()) continue;
+      test.callback_copies[spec.name] =
+          data_of(copy->second, spec, scope, "DeviceCallback::copies " + spec.name).bytes();
+    }
   }
   if (problem_.host.reference && with_data) {
     compute_expected(problem_.host.reference, extended(scope, scalars_at(fixed_scope(sizes))),
@@ -291,8 +301,9 @@ Workload Instance::blas_workload() const {
 Code Instance::code(const Config& config, const Workloads& workloads,
                     const CodeStyle& style) const {
   const Assignment parameters = space_.assignment(config);
-  return code_for({problem_, problem_.kernel_source, problem_.launches, precision_,
-                   extended(fixed_scope(sizes_), parameters), parameters, style},
+  const std::optional<Source> generated = problem_.generated_source(parameters);
+  return code_for({problem_, generated ? *generated : problem_.kernel_source, problem_.launches,
+                   precision_, extended(fixed_scope(sizes_), parameters), parameters, style},
                   workloads);
 }
 
@@ -300,10 +311,13 @@ Code Instance::reference_code(const CodeStyle& style) const {
   const std::optional<Source>& own = problem_.reference_source;
   Workloads workloads;
   for (const TestCase& test : test_cases()) workloads.emplace_back(test.reference);
-  return code_for({problem_, problem_.source_of_reference(), *reference_launches(), precision_,
-                   extended(fixed_scope(sizes_), reference_values()),
-                   own ? Assignment{} : reference_values(), style},
-                  workloads);
+  const std::optional<Source> generated =
+      own ? std::nullopt : problem_.generated_source(reference_values());
+  return code_for(
+      {problem_, generated ? *generated : problem_.source_of_reference(), *reference_launches(),
+       precision_, extended(fixed_scope(sizes_), reference_values()),
+       own ? Assignment{} : reference_values(), style},
+      workloads);
 }
 
 }  // namespace hiptune

@@ -65,6 +65,7 @@ class ProblemValidator {
     for (const auto& [word, meaning] : problem_.definitions)
       words_.define(word, meaning, place("definitions." + word));
     check_space();
+    if (problem_.objectives.size() > 2) fail_at(place("objective"), "give one objective, or two");
     if (needed == Needed::everything || !problem_.origin.is_t1) check_kernel();
     return std::move(problem_);
   }
@@ -120,8 +121,9 @@ class ProblemValidator {
     check_compiler_options();
     if (problem_.source.empty()) fail_at(file, "the key 'source' is missing");
     if (!problem_.compile_commands.empty()) add_build_flags();
+    problem_.source_options = options_for_source(problem_.parameters);
     problem_.kernel_source =
-        load(problem_.source, problem_.parameters,
+        load(problem_.source, problem_.source_options,
              place(problem_.origin.is_t1 ? "KernelSpecification.KernelFile" : "source"));
     for (const std::string& word : problem_.host.derived_names) words_.add_fixed(word, file);
     for (const std::string& word : problem_.host.prepared_names) words_.add_varying(word, file);
@@ -129,7 +131,8 @@ class ProblemValidator {
     check_launches(problem_.launches, problem_.kernel_source, "launch");
     if (auto& reference = problem_.reference) {
       if (reference->source)
-        problem_.reference_source = load(*reference->source, {}, place("reference.source"));
+        problem_.reference_source =
+            load(*reference->source, options_for_source({}), place("reference.source"));
       check_launches(reference->launches, problem_.source_of_reference(), "reference");
     }
     require_one_judge();
@@ -171,8 +174,7 @@ class ProblemValidator {
                                   build_.include_paths.end());
   }
 
-  Source load(const Path& path, const std::vector<ParameterRule>& parameters,
-              const std::string& where) const {
+  SourceOptions options_for_source(const std::vector<ParameterRule>& parameters) const {
     const Path folder = problem_.origin.file.parent_path();
     SourceOptions options{.system_include_paths = build_.system_include_paths,
                           .forced_includes = build_.forced_includes};
@@ -180,6 +182,11 @@ class ProblemValidator {
       options.include_paths.push_back(folder / include);
     for (const ParameterRule& rule : parameters) options.parameters.push_back(rule.name);
     options.template_arguments = template_argument_macros(problem_, {}, {});
+    return options;
+  }
+
+  Source load(const Path& path, const SourceOptions& options, const std::string& where) const {
+    const Path folder = problem_.origin.file.parent_path();
     try {
       return load_source(folder / path,
                          problem_.origin.built_in ? Storage::embedded : Storage::disk, options);
@@ -230,12 +237,14 @@ class ProblemValidator {
     const std::size_t stated = count_expected(problem_);
     if (problem_.is_verified() && !problem_.has_results())
       fail_at(where, "there is nothing to compare: no buffer has the role 'output' or 'inout'");
+    if (problem_.host.callback && !problem_.also_check.empty())
+      fail_at(place("also_check"), "a DeviceCallback serves only the tuned size");
     // T1 may state only some results, and a reference on the host then takes their place.
     if (problem_.origin.is_t1 && !problem_.reference) return;
     if (stated > 0 && stated < count_results(problem_))
       fail_at(where, "give 'expected' for every output and inout, or for none");
     const std::array judges{stated > 0, problem_.reference.has_value(),
-                            problem_.host.reference != nullptr};
+                            problem_.host.reference != nullptr, problem_.host.callback.has_value()};
     if (std::ranges::count(judges, true) > 1)
       fail_at(where, "give either one reference or 'expected' results");
   }
@@ -268,7 +277,12 @@ std::optional<Role> role_of(const Argument& argument) {
 }
 
 bool ValidatedProblem::is_verified() const {
-  return reference || host.reference || count_expected(*this) > 0;
+  return reference || host.reference || host.callback || count_expected(*this) > 0;
+}
+
+std::optional<Source> ValidatedProblem::generated_source(const Assignment& configuration) const {
+  if (!host.generate_source) return std::nullopt;
+  return load_source(host.generate_source(configuration), Storage::disk, source_options);
 }
 
 std::string ValidatedProblem::source_hash() const {

@@ -13,7 +13,11 @@ struct ValidatedProblem : ProblemDefinition {
   Source kernel_source = {};
   /// This is empty where the reference lies in the problem's own source.
   std::optional<Source> reference_source = {};
+  /// The kernel's source was loaded with these.
+  SourceOptions source_options = {};
 
+  /// Returns nothing unless HostCode::generate_source gives each configuration a source of its own.
+  std::optional<Source> generated_source(const Assignment& configuration) const;
   const Source& source_of_reference() const {
     return reference_source ? *reference_source : kernel_source;
   }

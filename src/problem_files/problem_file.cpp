@@ -88,7 +88,7 @@ void read_problem_keys(const JsonPlace& file, ProblemDefinition& problem) {
                    "include_paths", "compiler_options", "sizes",       "cpu_sizes",   "also_check",
                    "inherits",      "precisions",       "definitions", "parameters",  "constraints",
                    "arguments",     "launch",           "reference",   "blas",        "flops",
-                   "bytes",         "compile_commands", "choices"});
+                   "bytes",         "compile_commands", "choices",     "metrics",     "objective"});
   if (has("name")) problem.name = text_at(file, "name", problem.origin.file.stem());
   if (has("description")) problem.description = text_at(file, "description");
   if (has("source")) problem.source = text_at(file, "source");
@@ -130,6 +130,8 @@ void read_problem_keys(const JsonPlace& file, ProblemDefinition& problem) {
   if (has("blas")) problem.blas = read_blas(file.find("blas"));
   if (has("flops")) problem.flops = expression_at(file, "flops");
   if (has("bytes")) problem.bytes = expression_at(file, "bytes");
+  if (has("metrics")) problem.metrics = named_expressions(file.find("metrics"));
+  if (has("objective")) problem.objectives = list_at(file, "objective", &JsonPlace::text);
 }
 
 }  // namespace hiptune

@@ -90,7 +90,9 @@ Json problem_json(const ProblemDefinition& problem) {
        {"reference", reference ? launches_json(reference->launches, reference->source) : Json()},
        {"blas", blas},
        {"flops", problem.flops},
-       {"bytes", problem.bytes}});
+       {"bytes", problem.bytes},
+       {"metrics", object_of_expressions(problem.metrics)},
+       {"objective", problem.objectives}});
   // The schema requires these two, even where they are empty.
   json.emplace("parameters", Json::object());
   json.emplace("arguments", Json::array());

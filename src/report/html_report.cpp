@@ -7,6 +7,23 @@
 namespace hiptune {
 namespace {
 
+/// Returns the two objectives' names, their values in each trial that has both, and the front.
+Json trade_off_data(const Results& results) {
+  const std::vector<std::size_t> front = results.pareto_front();
+  if (front.empty()) return {};
+  const std::array names{results.run.objective.metric, results.run.second_objective.value().metric};
+  const auto points_of = [&](const std::vector<std::size_t>& indices) {
+    Json points = Json::array();
+    for (const std::size_t index : indices) {
+      const Trial& trial = results.trials[index];
+      if (trial.metric(names[1]))
+        points.push_back(Json::array({trial.metric(names[0]), trial.metric(names[1])}));
+    }
+    return points;
+  };
+  return {{"names", names}, {"points", points_of(results.ranking())}, {"front", points_of(front)}};
+}
+
 Json page_data(const Series& series, const Results& results) {
   const RunInfo& run = results.run;
   Json names = Json::array();
@@ -31,6 +48,7 @@ Json page_data(const Series& series, const Results& results) {
           {"vendor", results.final_round.vendor_name},
           {"vendorMs", vendor ? vendor->time_ms() : std::nullopt},
           {"findings", findings_of(results)},
+          {"tradeOff", trade_off_data(results)},
           {"names", names},
           {"trials", trials}};
 }

@@ -65,6 +65,11 @@ void add_winner(const Results& results, std::vector<std::string>& lines) {
                                 results.winner()->metric(objective.metric).value_or(NAN)));
   }
   lines.push_back(best_time(results, best->timing));
+  if (const std::optional<Energy>& energy = best->timing.energy) {
+    lines.push_back(fmt::format("Its energy: {} mJ per launch, at {} W",
+                                significant(1e3 * energy->joules_per_launch),
+                                significant(energy->watts)));
+  }
   const FinalRound& round = results.final_round;
   if (round.vendor && round.vendor->timing) {
     lines.push_back(fmt::format("That is {:.1f}% of the speed of {}",
@@ -84,6 +89,20 @@ void add_winner(const Results& results, std::vector<std::string>& lines) {
   }
   if (ties > kMostTiesShown)
     lines.push_back(fmt::format("And with {} more", ties - kMostTiesShown));
+}
+
+void add_pareto_front(const Results& results, std::vector<std::string>& lines) {
+  const std::vector<std::size_t> front = results.pareto_front();
+  if (front.empty()) return;
+  const std::string& first = results.run.objective.metric;
+  const std::string& second = results.run.second_objective.value().metric;
+  lines.push_back(
+      fmt::format("The Pareto front of {} and {}, by the search's times:", first, second));
+  for (const std::size_t index : front) {
+    const Trial& trial = results.trials[index];
+    lines.push_back(fmt::format("{} {:.4g}, {} {:.4g}: {}", first, trial.metric(first).value(),
+                                second, trial.metric(second).value(), describe(trial.parameters)));
+  }
 }
 
 void add_verification(const Results& results, std::vector<std::string>& lines) {
@@ -132,6 +151,7 @@ std::string breakdown(const Results& results) {
 std::vector<std::string> findings_of(const Results& results) {
   std::vector<std::string> lines{tally(results)};
   if (results.run.kind != RunKind::check) add_winner(results, lines);
+  add_pareto_front(results, lines);
   add_verification(results, lines);
   if (results.run.sanitized) add_faults(results, lines);
   lines.insert(lines.end(), results.remarks.begin(), results.remarks.end());

@@ -1,7 +1,9 @@
 // A trial's metrics, and the ranking by one of them.
+#include <algorithm>
 #include <cmath>
 
 #include "hiptune/trial.hpp"
+#include "support/text.hpp"
 
 namespace hiptune {
 
@@ -11,8 +13,19 @@ std::optional<double> Trial::metric(std::string_view name) const {
   if (resources && name == "registers") return resources->registers;
   if (resources && name == "spills") return resources->spills;
   if (resources && name == "shared_bytes") return static_cast<double>(resources->shared_bytes);
+  if (timing && timing->energy && name == "energy") return timing->energy->joules_per_launch;
+  if (timing && timing->energy && name == "power") return timing->energy->watts;
   const auto found = metrics.find(name);
   return found == metrics.end() ? std::nullopt : std::optional(found->second);
+}
+
+Objective Objective::parse(std::string_view text) {
+  text = trimmed(text);
+  const std::string prefix = lower_case(text.substr(0, 4));
+  if (prefix == "max:" || prefix == "min:") text = trimmed(text.substr(prefix.size()));
+  const bool is_built_in = std::ranges::count(kBuiltInMetrics, lower_case(text)) > 0;
+  return {.metric = is_built_in ? lower_case(text) : std::string(text),
+          .maximize = prefix == "max:"};
 }
 
 std::optional<double> Objective::cost(const Trial& trial) const {

@@ -1,6 +1,7 @@
 #include "hiptune/results.hpp"
 
 #include <algorithm>
+#include <tuple>
 
 namespace hiptune {
 
@@ -37,6 +38,24 @@ std::vector<std::size_t> Results::winner_first() const {
     order.insert(order.begin(), finalist->trial);
   }
   return order;
+}
+
+std::vector<std::size_t> Results::pareto_front() const {
+  if (!run.second_objective) return {};
+  std::vector<std::tuple<double, double, std::size_t>> points;
+  for (const std::size_t i : ranking()) {
+    if (const std::optional<double> second = run.second_objective->cost(trials[i]))
+      points.emplace_back(run.objective.cost(trials[i]).value(), *second, i);
+  }
+  std::ranges::sort(points);
+  std::vector<std::size_t> front;
+  std::optional<double> least;
+  for (const auto& [first, second, index] : points) {
+    if (least && second >= *least) continue;
+    least = second;
+    front.push_back(index);
+  }
+  return front;
 }
 
 Tuned Results::as_tuned() const {

@@ -162,6 +162,7 @@ Json own_fields(const Results& results) {
           {"sanitized", run.sanitized},
           {"timing", run.method ? json_of(*run.method) : Json()},
           {"objective", json_of(run.objective)},
+          {"second_objective", run.second_objective ? json_of(*run.second_objective) : Json()},
           {"strategy", run.strategy},
           {"seed", run.seed},
           {"stopped", name_of(results.stop_reason)},

@@ -46,6 +46,7 @@ RunInfo stored_run(const JsonPlace& file, const JsonPlace& own) {
       .seed = own.value_or("seed", std::uint64_t{0})};
   run.method = read_method(own);
   run.objective = read_objective(own);
+  if (own.find("second_objective")) run.second_objective = read_objective(own, "second_objective");
   run.sizes = read_sizes(own);
   run.space_is_estimated = own.value_or("space_is_estimated", false);
   run.effort = own.value_or("effort", run.effort);

@@ -5,9 +5,13 @@
 namespace hiptune {
 
 Json json_of(const Timing& timing) {
-  return {{"time_ms", timing.time},
-          {"spread_ms", {timing.low, timing.high}},
-          {"samples", timing.samples}};
+  Json json{{"time_ms", timing.time},
+            {"spread_ms", {timing.low, timing.high}},
+            {"samples", timing.samples}};
+  if (timing.energy)
+    json.update(
+        {{"energy_j", timing.energy->joules_per_launch}, {"power_w", timing.energy->watts}});
+  return json;
 }
 
 Json json_of(const TimingMethod& method) {
@@ -46,8 +50,8 @@ std::optional<TimingMethod> read_method(const JsonPlace& place) {
   return method;
 }
 
-Objective read_objective(const JsonPlace& place) {
-  const std::optional<JsonPlace> objective = place.find("objective");
+Objective read_objective(const JsonPlace& place, const std::string& key) {
+  const std::optional<JsonPlace> objective = place.find(key);
   if (!objective) return {};
   return {objective->at("metric").text(), objective->value_or("maximize", false)};
 }
@@ -124,7 +128,11 @@ std::optional<Timing> read_timing(const JsonPlace& place) {
   const auto time = ms->as<double>();
   if (time <= 0) ms->fail("a time must be positive");
   const auto spread = place.value_or("spread_ms", std::array{time, time});
-  return Timing{time, spread[0], spread[1], place.value_or("samples", 1)};
+  Timing timing{time, spread[0], spread[1], place.value_or("samples", 1)};
+  if (const auto joules = place.find("energy_j"))
+    timing.energy = {.joules_per_launch = joules->as<double>(),
+                     .watts = place.at("power_w").as<double>()};
+  return timing;
 }
 
 Trial read_trial(const JsonPlace& place) {

@@ -24,6 +24,6 @@ std::optional<Timing> read_timing(const JsonPlace& place);
 Trial read_trial(const JsonPlace& place);
 /// These read the keys `timing` and `objective` of an object, which may lack them.
 std::optional<TimingMethod> read_method(const JsonPlace& place);
-Objective read_objective(const JsonPlace& place);
+Objective read_objective(const JsonPlace& place, const std::string& key = "objective");
 
 }  // namespace hiptune

@@ -156,7 +156,9 @@ FinalRoundRunner::Stage FinalRoundRunner::race() {
     if (!verdicts[i]) continue;
     if (verdicts[i]->status != Status::ok) recorder_.overrule(chosen_[i], *verdicts[i]);
     if (verdicts[i]->audited) recorder_.mark_audited(chosen_[i]);
-    if (verdicts[i]->timing) timed.push_back({.trial = chosen_[i], .timing = *verdicts[i]->timing});
+    const std::optional<Timing>& timing = verdicts[i]->timing;
+    if (timing) timed.push_back({.trial = chosen_[i], .timing = *timing});
+    if (timing && timing->energy) recorder_.set_energy(chosen_[i], *timing->energy);
   }
   if (timed.size() < chosen_.size()) return Stage::choosing;
   round_.finalists = standings(std::move(timed));

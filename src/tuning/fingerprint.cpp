@@ -59,7 +59,8 @@ std::string text_of(const Argument& argument, ElementType real) {
 }
 
 std::string text_of(const BufferSpec& buffer, bool is_stated = false) {
-  std::string text(buffer.content.hash());
+  // A handle is new in each process, and hashing what lies behind it would need the device.
+  std::string text = buffer.content_is_on_device ? "on the device" : buffer.content.hash();
   for (const Fill& fill : buffer.fills) text += json_text({fill.low, fill.high, fill.step});
   // To state the usual range rules out the wider data.
   const Fill usual = is_integer(buffer.type) ? Fill{0, 16} : Fill{-1, 1};
@@ -127,6 +128,7 @@ Fingerprint fingerprint_of(const Instance& instance, const RunInfo& run) {
   }
   for (const BufferSpec& buffer : instance.varying_inputs()) arguments += text_of(buffer);
   if (problem.reference) expected = text_of_reference(instance);
+  if (problem.host.callback) expected = "a callback";
   std::string launches = text_of(problem.launches);
   for (const CompilerOptionRule& option : problem.compiler_options)
     launches += json_text({option.text, option.when ? option.when->text() : ""});

@@ -9,4 +9,8 @@ namespace hiptune {
 /// this trial is left out.
 void compute_metrics(const std::vector<Metric>& metrics, const Assignment& sizes, Trial& trial);
 
+/// Adds the problem's metrics and objectives, and has as much energy measured as they need. Doing
+/// this twice changes nothing.
+Options with_objectives_of(const ProblemDefinition& problem, Options options);
+
 }  // namespace hiptune

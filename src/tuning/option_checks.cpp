@@ -16,6 +16,10 @@ void require_positive(const std::optional<Number>& number, std::string_view opti
   require(number.value_or(1) > 0, option, "it must be positive");
 }
 
+std::vector<std::string> objective_names(const Options& options) {
+  return {options.objective.metric, options.second_objective.value_or(Objective()).metric};
+}
+
 }  // namespace
 
 void check_options(const SessionOptions& options) {
@@ -46,15 +50,19 @@ void check_options(const Options& options) {
     require(!recording.trials.empty(), "Options::warm_start", "a recording has no trial");
     require(recording.weight > 0, "Options::warm_start", "a recording's weight must be positive");
   }
+}
+
+void check_objectives(const Options& options) {
   std::vector<std::string> metrics(kBuiltInMetrics.begin(), kBuiltInMetrics.end());
   for (const Metric& metric : options.metrics) {
     require(is_identifier(metric.name) && std::ranges::count(metrics, metric.name) == 0,
             "Options::metrics", fmt::format("'{}' is taken, or is no name", one_line(metric.name)));
     metrics.push_back(metric.name);
   }
-  const std::string& objective = options.objective.metric;
-  require(std::ranges::count(metrics, objective) > 0, "Options::objective",
-          unknown_name("metric", objective, metrics));
+  for (const std::string& objective : objective_names(options)) {
+    require(std::ranges::count(metrics, objective) > 0, "Options::objective",
+            unknown_name("metric", objective, metrics));
+  }
 }
 
 void check_metrics(const Options& options, const Instance& instance) {
@@ -69,9 +77,12 @@ void check_metrics(const Options& options, const Instance& instance) {
     }
     known.push_back(metric.name);
   }
-  const std::string& objective = options.objective.metric;
-  require(instance.target().is_gpu() || (objective != "registers" && objective != "spills"),
-          "Options::objective", "the cpu backend knows no " + objective);
+  if (instance.target().is_gpu()) return;
+  for (const std::string& objective : objective_names(options)) {
+    require(objective != "registers" && objective != "spills", "Options::objective",
+            "the cpu backend knows no " + objective);
+  }
+  require(options.energy == EnergyOf::none, "Options::energy", "the cpu backend knows no energy");
 }
 
 void require_configurations(const Instance& instance) {

@@ -108,7 +108,8 @@ CompilerChoice Pipeline::prepare(const Instance& judge, const Options& options, 
             .cases = devices_.empty() ? judge.test_case_outlines() : judge.test_cases(),
             .untimed = sanitize,
             .reference_stands_in = judge.default_configuration().has_value(),
-            .data_seed = options.data_seed.value_or(std::random_device()())};
+            .data_seed = options.data_seed.value_or(std::random_device()()),
+            .energy = sanitize ? EnergyOf::none : options.energy};
   // A run that was refused may have left compiles behind.
   pool_.cancel();
   pool_.reset_timeout();
@@ -172,7 +173,9 @@ void Pipeline::advance_setup() {
     setup_.reference = std::move(reference->result.program);
     reference_ticket_.reset();
   }
-  for (DeviceWorker* device : devices_) device->prepare(setup_, launch_timeout_s_);
+  const std::optional<DeviceCallback>& callback = instance_.problem().host.callback;
+  for (DeviceWorker* device : devices_)
+    device->prepare(setup_, launch_timeout_s_, callback ? callback->run : nullptr);
 }
 
 bool Pipeline::prepared() const {

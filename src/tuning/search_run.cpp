@@ -11,6 +11,7 @@
 #include "tuning/fingerprint.hpp"
 #include "tuning/idle_parameters.hpp"
 #include "tuning/inherited_winners.hpp"
+#include "tuning/metrics.hpp"
 #include "tuning/option_checks.hpp"
 #include "tuning/priors.hpp"
 #include "tuning/warm_start.hpp"
@@ -62,6 +63,9 @@ template <class Work>
 void SearchRun::saving_on_failure(const Work& work) {
   try {
     work();
+  } catch (const Interrupted&) {
+    // A function of the caller's was interrupted.
+    cancel();
   } catch (...) {
     if (phase_ == Phase::over) throw;
     results_.failure = message_of_current_exception();
@@ -101,6 +105,11 @@ SearchRun::SearchRun(std::shared_ptr<SessionState> session, RunSetup setup)
       pipeline_.prepare(setup_.judge ? *setup_.judge : instance(), setup_.options, setup_.sanitize);
   results_.run = describe_run(choice);
   if (times_) fingerprint_ = fingerprint_of(instance(), results_.run);
+  // Rows that have no energy could not win by it.
+  if (times_ && setup_.options.energy == EnergyOf::all) {
+    for (auto& [name, text] : fingerprint_)
+      text += name == "the timing method" ? " and energy" : "";
+  }
   if (take_over_stored_results()) return;
   if (!choice.note.empty()) observers_.on_note(choice.note);
   if (journal_) {
@@ -154,7 +163,8 @@ RunInfo SearchRun::describe_run(const CompilerChoice& choice) const {
           .choices = problem.choices,
           .space_is_estimated = !instance().space().listed(),
           .effort = plan_.stops_when_converged ? std::string(name_of(search_options_.effort)) : "",
-          .weight = setup_.series.weight};
+          .weight = setup_.series.weight,
+          .second_objective = setup_.options.second_objective};
 }
 
 /// Ends the run at once where its series has finished it before, and nothing has changed since.
@@ -315,8 +325,12 @@ std::unique_ptr<SearchRun> start_tuning(const std::shared_ptr<SessionState>& ses
                                         const ValidatedProblem& problem, Options options,
                                         SeriesContext series) {
   const Clock::time_point start = Clock::now();
+  options = with_objectives_of(problem, std::move(options));
   check_options(options);
+  check_objectives(options);
   const ChosenDevices& devices = session->devices(options.stop);
+  if (problem.host.callback && (devices.workers.size() > 1 || session->cluster().is_job()))
+    throw InputError("SessionOptions::devices: a DeviceCallback serves one device of this process");
   add_inherited_winners(problem, devices.target, series.finished, options);
   auto instance = std::make_shared<const Instance>(problem, options, devices.target);
   require_configurations(*instance);

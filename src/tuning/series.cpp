@@ -5,6 +5,7 @@
 #include "results/progress_file.hpp"
 #include "results/results_file.hpp"
 #include "support/file_kinds.hpp"
+#include "tuning/metrics.hpp"
 #include "tuning/option_checks.hpp"
 
 namespace hiptune {
@@ -79,6 +80,7 @@ std::vector<Results> run_jobs(const std::shared_ptr<SessionState>& session,
                               const SeriesOptions& series, const char* progress_name,
                               const std::function<void(std::vector<Results>&)>& afterwards) {
   check_options(options);
+  for (const Job& job : jobs) check_objectives(with_objectives_of(*job.problem, options));
   const Target& target = session->devices(options.stop).target;
   std::optional<ProgressFile> progress;
   if (options.output) {

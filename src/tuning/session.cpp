@@ -98,6 +98,7 @@ Path default_results_path(const Problem& problem, const Options& options) {
 
 Results replay(Recording recording, const Options& options, std::size_t in_flight) {
   check_options(options);
+  check_objectives(options);
   if (recording.trials.empty() || in_flight == 0)
     throw InputError("a replay needs at least one trial, and at least one in flight");
   if (options.output) require_replaceable(*options.output, FileKind::results);
@@ -107,6 +108,7 @@ Results replay(Recording recording, const Options& options, std::size_t in_fligh
   ObserverList observers(options.observers);
   Results results = Replay(std::move(recording.trials))
                         .run(search_options(options), in_flight, observers, options.stop);
+  results.run.second_objective = options.second_objective;
   conclude(results, options, observers);
   return results;
 }

@@ -60,6 +60,15 @@ void TrialRecorder::add(Trial trial) {
   observer_.on_trial(results_);
 }
 
+void TrialRecorder::set_energy(std::size_t trial, const Energy& energy) {
+  for (std::size_t i = 0; i < results_.trials.size(); ++i) {
+    Trial& twin = results_.trials[i];
+    if (!twin.timing || twin.identity != results_.trials[trial].identity) continue;
+    twin.timing->energy = energy;
+    index(i);
+  }
+}
+
 void TrialRecorder::mark_audited(std::size_t trial) {
   const std::string identity = results_.trials[trial].identity;
   for (Trial& twin : results_.trials) {

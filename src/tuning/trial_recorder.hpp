@@ -29,6 +29,8 @@ class TrialRecorder {
   void add(Trial trial);
   /// Fails a configuration that passed once. Its twins fail with it.
   void overrule(std::size_t trial, const Measurement& measurement);
+  /// Gives a trial and its twins the energy that the final round has measured.
+  void set_energy(std::size_t trial, const Energy& energy);
   void mark_audited(std::size_t trial);
   /// Lets the trials that failed only on wider data pass after all. Returns whether there are any.
   bool forgive_wider_data();

@@ -27,6 +27,12 @@ if(TARGET hiptune-measure-nvidia)
     INSTALL_RPATH "${CMAKE_INSTALL_RPATH};${HIPTUNE_CUDA_LIBRARY_DIR}")
 endif()
 
+if(TARGET hiptune-compile-nvidia)
+  # In a wheel, it can also take the NVRTC that PyTorch or CuPy has installed beside it.
+  set_property(TARGET hiptune-compile-nvidia APPEND PROPERTY INSTALL_RPATH ${HIPTUNE_CUDA_LIBRARY_DIR}
+               $ORIGIN/../../../nvidia/cu13/lib $ORIGIN/../../../nvidia/cuda_nvrtc/lib)
+endif()
+
 set(MPI_CXX_SKIP_MPICXX ON)
 find_package(MPI QUIET COMPONENTS CXX)
 if(NOT MPI_CXX_FOUND)

@@ -28,7 +28,9 @@ std::vector<Target> DeviceWorker::await_devices() {
   return devices;
 }
 
-void DeviceWorker::prepare(EvaluatorSetup setup, std::optional<double> timeout_s) {
+void DeviceWorker::prepare(EvaluatorSetup setup, std::optional<double> timeout_s,
+                           std::function<std::string()> callback) {
+  callback_ = std::move(callback);
   setup_ = std::move(setup);
   setup_->device = index_;
   timeout_ = Timeout::for_launches(timeout_s);
@@ -52,6 +54,7 @@ void DeviceWorker::release() {
   }
   state_ = State::unprepared;
   setup_.reset();
+  callback_ = nullptr;
   prepared_.reset();
   request_.reset();
   reply_.reset();
@@ -118,9 +121,18 @@ double DeviceWorker::limit_for(const Step& step) const {
   return setup_->reference_stands_in ? timeout_.seconds() : setup_limit_s_;
 }
 
+/// The time that the caller's function takes says nothing about a launch.
+void DeviceWorker::run_callback() {
+  worker_->send(CallbackTurn{callback_()});
+  step_start_ = Clock::now();
+  worker_->expect_within(setup_limit_s_);
+}
+
 void DeviceWorker::handle(Body body) {
   if (const auto* step = std::get_if<Step>(&body)) {
     begin_step(*step);
+  } else if (std::holds_alternative<CallbackTurn>(body)) {
+    run_callback();
   } else if (const auto* failure = std::get_if<Failure>(&body)) {
     handle_failure(*failure);
   } else if (const auto* prepared = std::get_if<SetupReply>(&body)) {

@@ -30,7 +30,8 @@ class DeviceWorker {
   const std::string& label() const { return label_; }
 
   /// Begins a search. Without `timeout_s`, the limit for a launch follows the times seen.
-  void prepare(EvaluatorSetup setup, std::optional<double> timeout_s);
+  void prepare(EvaluatorSetup setup, std::optional<double> timeout_s,
+               std::function<std::string()> callback = {});
   /// This is empty until the reference has run.
   const std::optional<SetupReply>& prepared() const { return prepared_; }
   /// Returns whether results are compared with a kernel's. A stand-in that fails is given up.
@@ -55,6 +56,7 @@ class DeviceWorker {
   void deliver(const std::vector<Data*>& needed);
   void send_setup();
   void send_request();
+  void run_callback();
   void begin_step(const Step& step);
   double limit_for(const Step& step) const;
   void handle(Body body);
@@ -76,6 +78,7 @@ class DeviceWorker {
   bool has_opened_device_ = false;
 
   std::optional<EvaluatorSetup> setup_;
+  std::function<std::string()> callback_;
   std::optional<SetupReply> prepared_;
   Timeout timeout_ = Timeout::for_launches(std::nullopt);
   /// This limits the reference on other data than the usual, where it may never end.

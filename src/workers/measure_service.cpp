@@ -38,7 +38,8 @@ Body MeasureService::prepare(EvaluatorSetup setup) {
   // Between the searches of a sweep, a GPU has no time to lower its clocks.
   constexpr double kSecondsStillWarm = 0.5;
   const bool is_warm = last_search_end_ && seconds_since(*last_search_end_) < kSecondsStillWarm;
-  evaluator_ = std::make_unique<Evaluator>(*device_, std::move(setup), spans_, announce_, is_warm);
+  evaluator_ = std::make_unique<Evaluator>(*device_, std::move(setup), spans_, announce_, is_warm,
+                                           call_back_);
   return SetupReply{evaluator_->reference_timing(), evaluator_->warnings()};
 }
 

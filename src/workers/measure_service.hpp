@@ -12,8 +12,12 @@ class MeasureService {
  public:
   using DeviceOpener = std::function<std::unique_ptr<Device>(int index)>;
 
-  MeasureService(DeviceOpener open, SpanSink& spans, Evaluator::Announce announce)
-      : open_(std::move(open)), spans_(spans), announce_(std::move(announce)) {}
+  MeasureService(DeviceOpener open, SpanSink& spans, Evaluator::Announce announce,
+                 Evaluator::CallBack call_back = {})
+      : open_(std::move(open)),
+        spans_(spans),
+        announce_(std::move(announce)),
+        call_back_(std::move(call_back)) {}
 
   /// Returns nothing for a request that has no reply.
   std::optional<Body> answer(Body request);
@@ -25,6 +29,7 @@ class MeasureService {
   DeviceOpener open_;
   SpanSink& spans_;
   Evaluator::Announce announce_;
+  Evaluator::CallBack call_back_;
   std::map<std::string, Data> data_;
   std::unique_ptr<Device> device_;
   std::unique_ptr<Evaluator> evaluator_;

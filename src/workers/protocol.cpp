@@ -54,7 +54,7 @@ HIPTUNE_ARCHIVE(CompileResult, program, log, milliseconds, cached, included_file
 HIPTUNE_ARCHIVE(Tolerance, relative, absolute, terms, accumulator, guessed_terms, mean_square)
 HIPTUNE_ARCHIVE(Fill, low, high, step, first)
 HIPTUNE_ARCHIVE(BufferSpec, name, type, count, role, tolerance, fills, content, expected, scales,
-                seed, takes_any_data, any_order)
+                seed, takes_any_data, any_order, content_is_on_device)
 HIPTUNE_ARCHIVE(TensorMap, shape, stride_bytes, box, swizzle_bytes)
 HIPTUNE_ARCHIVE(TextureSpec, width, height, channels, pitch)
 HIPTUNE_ARCHIVE(ArgumentSpec, kind, name, bytes, buffer, map, texture, parts, offset)
@@ -62,12 +62,14 @@ HIPTUNE_ARCHIVE(LaunchSpec, kernel, grid, block, shared_bytes, arguments, cooper
                 timed)
 HIPTUNE_ARCHIVE(VariableSpec, variable, buffer)
 HIPTUNE_ARCHIVE(Workload, own_buffers, launches, variables, refusal)
-HIPTUNE_ARCHIVE(TestCase, label, buffers, reference)
+HIPTUNE_ARCHIVE(TestCase, label, buffers, reference, callback, callback_copies)
 HIPTUNE_ARCHIVE(TimingMethod, timer, cache, statistic, warmup, iters, iters_inner)
 HIPTUNE_ARCHIVE(EvaluatorSetup, device, target, method, utilities, reference, cases, untimed,
-                reference_stands_in, data_seed, dropped)
+                reference_stands_in, data_seed, dropped, energy)
 
-HIPTUNE_ARCHIVE(Timing, time, low, high, samples)
+HIPTUNE_ARCHIVE(CallbackTurn, verdict)
+HIPTUNE_ARCHIVE(Energy, joules_per_launch, watts)
+HIPTUNE_ARCHIVE(Timing, time, low, high, samples, energy)
 HIPTUNE_ARCHIVE(SetupReply, reference, warnings)
 HIPTUNE_ARCHIVE(Candidate, program, workloads)
 HIPTUNE_ARCHIVE(MeasureRequest, kind, candidates, best_ms, copy_bytes, audits, race_seconds)

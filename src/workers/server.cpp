@@ -24,6 +24,13 @@ Server::Server() : channel_(Descriptor(kWorkerSocket)) {
   ::setrlimit(RLIMIT_CORE, &no_core);
 }
 
+Body Server::ask(Body question) {
+  send(std::move(question));
+  const std::optional<std::string> answer = channel_.receive();
+  if (!answer) throw Error("the coordinator hung up");
+  return decode(*answer).body;
+}
+
 int Server::serve(const std::function<Hello()>& greet,
                   const std::function<std::optional<Body>(Body)>& answer) {
   try {

@@ -14,6 +14,8 @@ class Server {
 
   SpanSink& spans() { return spans_; }
   void send(Body body) { channel_.send(encode({std::move(body), spans_.take()})); }
+  /// Sends a question in the midst of a request, and waits for the answer.
+  Body ask(Body question);
 
   /// Says hello, then answers requests until the coordinator hangs up. Returns the exit code.
   int serve(const std::function<Hello()>& greet,

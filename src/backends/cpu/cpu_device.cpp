@@ -1,6 +1,7 @@
 #include "backends/cpu/cpu_device.hpp"
 
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/utsname.h>
 
@@ -36,6 +37,30 @@ class GuardPagedMemory : public Allocation {
 
  private:
   std::size_t mapped_bytes_;
+  void* mapping_;
+};
+
+/// Memory in a file that has no name. Another process opens it by the owner's descriptor.
+class FileMemory : public SharedAllocation {
+ public:
+  explicit FileMemory(Descriptor file)
+      : file_(std::move(file)),
+        bytes_(::lseek(file_.get(), 0, SEEK_END)),
+        mapping_(::mmap(nullptr, bytes_, PROT_READ | PROT_WRITE, MAP_SHARED, file_.get(), 0)) {
+    if (mapping_ == MAP_FAILED) throw DeviceError(fmt::format("mmap: {}", std::strerror(errno)));
+  }
+  FileMemory(const FileMemory&) = delete;
+  FileMemory& operator=(const FileMemory&) = delete;
+  ~FileMemory() override { ::munmap(mapping_, bytes_); }
+
+  Address address() const override { return static_cast<Address>(mapping_); }
+  std::string handle() const override {
+    return fmt::format("/proc/{}/fd/{}", ::getpid(), file_.get());
+  }
+
+ private:
+  Descriptor file_;
+  std::size_t bytes_;
   void* mapping_;
 };
 
@@ -83,6 +108,17 @@ class CpuDevice : public Device {
  public:
   std::unique_ptr<Allocation> allocate(std::size_t bytes) override {
     return std::make_unique<GuardPagedMemory>(bytes);
+  }
+  std::unique_ptr<SharedAllocation> allocate_shared(std::size_t bytes) override {
+    Descriptor file(::memfd_create("buffer", MFD_CLOEXEC));
+    if (!file || ::ftruncate(file.get(), static_cast<off_t>(bytes)) != 0)
+      throw OutOfDeviceMemory(fmt::format("shared memory: {}", std::strerror(errno)));
+    return std::make_unique<FileMemory>(std::move(file));
+  }
+  std::unique_ptr<Allocation> open_shared(std::string_view handle) override {
+    Descriptor file(::open(std::string(handle).c_str(), O_RDWR | O_CLOEXEC));
+    if (!file) throw DeviceError(fmt::format("{}: {}", handle, std::strerror(errno)));
+    return std::make_unique<FileMemory>(std::move(file));
   }
   std::unique_ptr<HostFlag> allocate_flag() override { return nullptr; }
   std::unique_ptr<Module> load(const std::string& code) override {

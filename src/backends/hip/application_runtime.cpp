@@ -19,7 +19,20 @@ class HipApplicationRuntime : public ApplicationRuntime {
     return status != hipStreamCaptureStatusNone;
   }
 
+  int switch_to(int device) override {
+    const std::optional<int> earlier = chosen_device();
+    if (earlier != device) HIP_CHECK(hipSetDevice(device));
+    return earlier.value_or(device);
+  }
+
 #ifdef HIPTUNE_NVIDIA
+  /// A new thread has none, and asking for the default would cost a context on the first device.
+  std::optional<int> chosen_device() {
+    CUcontext context = nullptr;
+    HIP_CHECK(cuCtxGetCurrent(&context));
+    return context != nullptr ? std::optional(current_device()) : std::nullopt;
+  }
+
   std::intptr_t current_context() override {
     CUcontext context = nullptr;
     HIP_CHECK(cuCtxGetCurrent(&context));
@@ -42,6 +55,7 @@ class HipApplicationRuntime : public ApplicationRuntime {
     static_cast<void>(cuCtxPopCurrent(&own));
   }
 #else
+  std::optional<int> chosen_device() { return current_device(); }
   std::intptr_t current_context() override { return current_device(); }
 
   int current_device() override {

@@ -3,6 +3,7 @@
 #include <atomic>
 
 #include "backends/hip/blas.hpp"
+#include "backends/hip/energy_counter.hpp"
 #include "backends/hip/unique.hpp"
 
 namespace hiptune {
@@ -11,7 +12,7 @@ namespace {
 using Event = Unique<hipEvent_t, hipEventDestroy>;
 using Graph = Unique<hipGraph_t, hipGraphDestroy>;
 
-class HipAllocation : public Allocation {
+class HipAllocation : public SharedAllocation {
  public:
   explicit HipAllocation(std::size_t bytes) {
     void* memory = nullptr;
@@ -21,9 +22,37 @@ class HipAllocation : public Allocation {
 
   Address address() const override { return static_cast<Address>(memory_.get()); }
 
+  std::string handle() const override {
+    hipIpcMemHandle_t handle{};
+    HIP_CHECK(hipIpcGetMemHandle(&handle, memory_.get()));
+    return bytes_of_object(handle);
+  }
+
  private:
   Unique<void*, hipFree> memory_;
 };
+
+class OpenedAllocation : public Allocation {
+ public:
+  explicit OpenedAllocation(std::string_view bytes) {
+    hipIpcMemHandle_t handle{};
+    bytes.copy(handle.reserved, sizeof(handle));
+    void* memory = nullptr;
+    HIP_CHECK(hipIpcOpenMemHandle(&memory, handle, hipIpcMemLazyEnablePeerAccess));
+    memory_.reset(memory);
+  }
+
+  Address address() const override { return static_cast<Address>(memory_.get()); }
+
+ private:
+  Unique<void*, hipIpcCloseMemHandle> memory_;
+};
+
+std::string pci_address_of(int index) {
+  std::array<char, 32> address{};
+  HIP_CHECK(hipDeviceGetPCIBusId(address.data(), address.size(), index));
+  return address.data();
+}
 
 class HipFlag : public HostFlag {
  public:
@@ -90,7 +119,7 @@ class HipDevice : public Device {
  public:
   explicit HipDevice(hipStream_t stream) : stream_(stream) {}
 
-  explicit HipDevice(int index) {
+  explicit HipDevice(int index) : index_(index) {
     HIP_CHECK(hipSetDevice(index));
     HIP_CHECK(hipStreamCreateWithFlags(&stream_, hipStreamNonBlocking));
     own_stream_.reset(stream_);
@@ -103,6 +132,21 @@ class HipDevice : public Device {
 
   std::unique_ptr<Allocation> allocate(std::size_t bytes) override {
     return std::make_unique<HipAllocation>(bytes);
+  }
+
+  /// Smaller allocations share a page, which would open the application's own data to a worker.
+  std::unique_ptr<SharedAllocation> allocate_shared(std::size_t bytes) override {
+    constexpr std::size_t kPage = 2 * kMiB;
+    return std::make_unique<HipAllocation>((bytes + kPage - 1) / kPage * kPage);
+  }
+
+  std::unique_ptr<Allocation> open_shared(std::string_view handle) override {
+    return std::make_unique<OpenedAllocation>(handle);
+  }
+
+  double joules() override {
+    if (!energy_counter_) energy_counter_ = open_energy_counter(pci_address_of(index_));
+    return energy_counter_();
   }
 
   std::unique_ptr<HostFlag> allocate_flag() override { return std::make_unique<HipFlag>(); }
@@ -202,6 +246,8 @@ class HipDevice : public Device {
     return Graph(graph);
   }
 
+  int index_ = 0;
+  std::function<double()> energy_counter_;
   hipStream_t stream_ = nullptr;
   Unique<hipStream_t, hipStreamDestroy> own_stream_;
   std::array<Event, 2> events_;
@@ -219,8 +265,6 @@ std::vector<Target> list_devices() {
   for (int index = 0; index < count; ++index) {
     hipDeviceProp_t device{};
     HIP_CHECK(hipGetDeviceProperties(&device, index));
-    std::array<char, 32> address{};
-    HIP_CHECK(hipDeviceGetPCIBusId(address.data(), address.size(), index));
     targets.push_back({.backend = vendor::kBackend,
                        .name = device.name,
                        .architecture = device.gcnArchName,
@@ -233,7 +277,7 @@ std::vector<Target> list_devices() {
                            device.l2CacheSize, vendor::kUnreportedCacheBytes),
                        .clock_mhz = device.clockRate / 1000,
                        .driver = fmt::format("{} {}", vendor::kRuntimeName, driver),
-                       .address = address.data()});
+                       .address = pci_address_of(index)});
   }
   return targets;
 }

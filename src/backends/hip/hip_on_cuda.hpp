@@ -12,6 +12,7 @@ using hipModule_t = CUmodule;
 using hipFunction_t = CUfunction;
 using hipTextureObject_t = CUtexObject;
 using hipStreamCaptureStatus = CUstreamCaptureStatus;
+using hipIpcMemHandle_t = CUipcMemHandle;
 using hipGraph_t = CUgraph;
 using hipGraphExec_t = CUgraphExec;
 
@@ -21,6 +22,7 @@ inline constexpr auto hipStreamNonBlocking = CU_STREAM_NON_BLOCKING;
 inline constexpr auto hipStreamCaptureModeGlobal = CU_STREAM_CAPTURE_MODE_GLOBAL;
 inline constexpr auto hipStreamCaptureStatusNone = CU_STREAM_CAPTURE_STATUS_NONE;
 inline constexpr auto hipEventDefault = CU_EVENT_DEFAULT;
+inline constexpr unsigned hipIpcMemLazyEnablePeerAccess = CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS;
 inline constexpr unsigned hipHostMallocMapped = CU_MEMHOSTALLOC_DEVICEMAP;
 inline constexpr unsigned hipHostMallocCoherent = 0;
 enum hipMemcpyKind { hipMemcpyHostToDevice, hipMemcpyDeviceToHost, hipMemcpyDeviceToDevice };
@@ -70,6 +72,18 @@ inline hipError_t hipMalloc(void** memory, size_t bytes) {
 }
 
 inline hipError_t hipFree(void* memory) { return cuMemFree(reinterpret_cast<CUdeviceptr>(memory)); }
+
+inline hipError_t hipIpcGetMemHandle(hipIpcMemHandle_t* handle, void* memory) {
+  return cuIpcGetMemHandle(handle, reinterpret_cast<CUdeviceptr>(memory));
+}
+
+inline hipError_t hipIpcOpenMemHandle(void** memory, hipIpcMemHandle_t handle, unsigned flags) {
+  return cuIpcOpenMemHandle(reinterpret_cast<CUdeviceptr*>(memory), handle, flags);
+}
+
+inline hipError_t hipIpcCloseMemHandle(void* memory) {
+  return cuIpcCloseMemHandle(reinterpret_cast<CUdeviceptr>(memory));
+}
 
 inline hipError_t hipHostGetDevicePointer(void** device, void* host, unsigned flags) {
   return cuMemHostGetDevicePointer(reinterpret_cast<CUdeviceptr*>(device), host, flags);

@@ -1,6 +1,7 @@
 // All of hiptune's interface, and the shortest ways to use it. docs/library.md has examples.
 #pragma once
 
+#include "hiptune/application_device.hpp"
 #include "hiptune/database.hpp"
 #include "hiptune/launcher.hpp"
 #include "hiptune/programs.hpp"

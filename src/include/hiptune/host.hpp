@@ -26,13 +26,18 @@ class Data {
                          elements.size() * sizeof(T))) {}
   /// Makes a placeholder for content that lies in another process.
   static Data known_as(std::string hash);
+  /// Stands for memory that a worker opens by this handle. SharedMemory::as_data() makes one.
+  static Data on_device(std::string handle, std::size_t size);
 
   explicit operator bool() const { return !hash_.empty(); }
   const std::string& hash() const { return hash_; }
   std::string_view bytes() const { return bytes_ ? *bytes_ : std::string_view(); }
+  /// This is set only for content on a device, whose bytes() are then its handle.
+  std::optional<std::size_t> size_on_device() const { return size_on_device_; }
 
  private:
   std::string hash_;
+  std::optional<std::size_t> size_on_device_;
   std::shared_ptr<const std::string> bytes_;
 };
 
@@ -71,6 +76,24 @@ class HostCall {
 
 /// Leaves the right results in the outputs and inouts.
 using HostReference = std::function<void(const HostCall&)>;
+
+/// A function that works on copies of the buffers which never leave the device. It serves only the
+/// tuned size, on the one device that holds the copies.
+struct DeviceCallback {
+  enum class Kind {
+    /// It leaves the right results in the copies, and so runs on every set of data.
+    reference,
+    /// It judges the copies after a configuration has run, in place of a comparison.
+    check
+  };
+
+  Kind kind = Kind::reference;
+  /// The buffers of these names are copied to this SharedMemory before each call.
+  std::map<std::string, Data> copies;
+  /// Returns why the reference failed or the results are wrong, and otherwise nothing. Its work on
+  /// the device must be over by then.
+  std::function<std::string()> run;
+};
 
 /// What one configuration needs at one size, beyond what expressions can say.
 struct Preparation {
@@ -127,6 +150,9 @@ struct HostCode {
   Deriver derive;
   std::vector<std::string> derived_names;
   Summariser summarise;
+  std::optional<DeviceCallback> callback;
+  /// Writes the source of one configuration and returns its path, for kernels that are generated.
+  std::function<std::filesystem::path(const Assignment&)> generate_source;
 };
 
 }  // namespace hiptune

@@ -25,7 +25,14 @@ struct Metric {
   std::string name;
   /// This may read the sizes, the parameters, the built-in metrics and the metrics before it.
   Expression value;
+  /// This takes the place of `value`, and gets all that it may read.
+  std::function<std::optional<double>(const Scope&)> function = {};
 };
+
+/// Says whose energy is measured, which takes about half a second each.
+enum class EnergyOf { none, finalists, all };
+template <>
+inline constexpr std::array<std::string_view, 3> kNames<EnergyOf>{"none", "finalists", "all"};
 
 struct Options {
   /// Holds flags of `hiptune tune`, as in {"--budget", "100"}. Only the function tune() takes
@@ -86,6 +93,15 @@ struct Options {
   /// These inputs and inouts start with this data at the tuned size, as a snapshot of real
   /// arguments.
   std::map<std::string, Data> contents = {};
+  /// The results show the Pareto front of `objective` and this one, which ranks nothing.
+  std::optional<Objective> second_objective = {};
+  /// Whether the two objectives replace the problem's even where they are the defaults.
+  bool overrides_objectives = false;
+  /// An objective or a metric that needs energy raises this as far as it must.
+  EnergyOf energy = EnergyOf::none;
+  /// Unless this is empty, the space has only these configurations. Each gives the index of one
+  /// value for each parameter.
+  std::vector<std::vector<std::size_t>> configurations = {};
 };
 
 }  // namespace hiptune

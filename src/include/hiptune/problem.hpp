@@ -43,6 +43,10 @@ class Problem {
   /// Returns the text of a problem file. Host functions and their data have no place in one.
   std::string file_text() const;
 
+  /// Returns what results and records call the source. Throws InputError for a fault in the
+  /// problem.
+  std::string source_hash() const;
+
   Problem& size(const std::string& name, std::int64_t value);
   Problem& also_check(const Assignment& sizes);
   Problem& parameter(const std::string& name, const Value::List& values);
@@ -83,6 +87,21 @@ class Problem {
   std::string t1_text_;
   std::exception_ptr fault_;
 };
+
+/// One parameter of a kernel, as its source declares it.
+struct KernelParameter {
+  std::string name;
+  /// This is the type of a scalar or of what a pointer points to. It is empty where that is no
+  /// number, or where only a compiler could tell.
+  std::optional<ElementType> type;
+  bool is_pointer = false;
+  bool points_to_const = false;
+};
+
+/// Reads the declaration of the first launch's kernel. Returns nothing where the source has none in
+/// plain text, or several. Throws InputError where the source cannot have this kernel.
+HIPTUNE_EXPORT std::optional<std::vector<KernelParameter>> kernel_parameters(
+    const Problem& problem);
 
 /// A problem that depends on flags of its own.
 struct Tuner {

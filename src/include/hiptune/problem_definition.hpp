@@ -226,6 +226,10 @@ struct ProblemDefinition {
   Budget budget = {};
   HostCode host = {};
   ProblemOrigin origin = {};
+  /// These come before Options::metrics.
+  NamedExpressions metrics = {};
+  /// The first ranks, and a second gives a Pareto front. Each is a text for Objective::parse().
+  std::vector<std::string> objectives = {};
 };
 
 }  // namespace hiptune

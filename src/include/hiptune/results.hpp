@@ -92,6 +92,7 @@ struct RunInfo {
   std::string effort = {};
   /// In a sweep, this is the weight of its shape.
   double weight = 1;
+  std::optional<Objective> second_objective = {};
 };
 
 /// Returns a compiler's name and version, less the options that follow them in RunInfo::compiler.
@@ -149,6 +150,9 @@ struct Results {
   std::optional<Trial> winner() const;
   /// Returns the ranking, with the winner moved to the front.
   std::vector<std::size_t> winner_first() const;
+  /// Returns the indices of the trials that no other beats by both objectives, with the best by the
+  /// first in front. There are none without a second objective.
+  std::vector<std::size_t> pareto_front() const;
   /// Returns the digest that tune() and a problem's summary function use.
   Tuned as_tuned() const;
 };

@@ -27,6 +27,12 @@ struct Resources {
   std::int64_t shared_bytes = 0;
 };
 
+/// What the whole device draws while it launches a kernel again and again.
+struct Energy {
+  double joules_per_launch = 0;
+  double watts = 0;
+};
+
 /// A kernel's time in milliseconds.
 struct Timing {
   double time = 0;
@@ -34,13 +40,16 @@ struct Timing {
   double low = 0;
   double high = 0;
   int samples = 0;
+  /// See Options::energy.
+  std::optional<Energy> energy = {};
 };
 
 using Metrics = std::map<std::string, double, std::less<>>;
 
-/// A trial has these metrics without being asked. Both times are in milliseconds.
-inline constexpr std::array<std::string_view, 5> kBuiltInMetrics{
-    "time", "compile_time", "registers", "spills", "shared_bytes"};
+/// These metrics need no formula. The times are in milliseconds, and the last two, which only some
+/// runs measure, in joules per launch and in watts.
+inline constexpr std::array<std::string_view, 7> kBuiltInMetrics{
+    "time", "compile_time", "registers", "spills", "shared_bytes", "energy", "power"};
 
 struct Trial {
   Assignment parameters = {};
@@ -87,6 +96,9 @@ struct Objective {
 
   bool operator==(const Objective&) const = default;
   bool is_least_time() const { return *this == Objective{}; }
+  /// Reads a metric's name, which "max:" or "min:" may precede.
+  static Objective parse(std::string_view text);
+  std::string text() const { return maximize ? "max:" + metric : metric; }
 
   /// Returns a positive number that is smaller for a better trial, and that keeps the metric's
   /// ratios. A trial that failed, or that lacks a time or the metric, has no cost and cannot win.

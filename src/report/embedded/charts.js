@@ -16,6 +16,16 @@ function progressChart(timed) {
   }));
 }
 
+function paretoChart(tradeOff) {
+  if (!tradeOff) return "";
+  const { names, points, front } = tradeOff;
+  const [x, y] = names.map((label, i) => ({ label, values: points.map((point) => point[i]), log: points.every((point) => point[i] > 0) }));
+  return card("Pareto front", plot(x, y, (across, up) => {
+    const placed = (some) => some.map(([first, second]) => [across(first), up(second)]);
+    return [dots(placed(points), "var(--faint)", 3, 0.45), line(placed(front), colour(0)), dots(placed(front), colour(0), 7, 1)];
+  }));
+}
+
 function distributionChart(timed) {
   const [low, most] = range(timed.map((trial) => trial.ms));
   const counts = Array(40).fill(0), ratio = (Math.max(most / low, 1.01) * 1.0001) ** (1 / counts.length);

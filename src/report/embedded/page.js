@@ -68,7 +68,7 @@ function showRun(run) {
   const effects = effectsOf(run.names, timed), failed = trials.filter((t) => t.status !== "ok");
   showWinner(run, trials, timed);
   part("#charts").replaceChildren(...(timed.length === 0 ? [] :
-    [progressChart(timed), distributionChart(timed), heatMap(timed, effects, fastest), compileChart(timed)]));
+    [paretoChart(run.tradeOff), progressChart(timed), distributionChart(timed), heatMap(timed, effects, fastest), compileChart(timed)]));
   part("#effects").replaceChildren(...effects.map((effect) => effectBars(effect, fastest)));
   showTable(run, trials);
   part("#failures").replaceChildren(failed.length === 0 ? "None." : "");

@@ -5,7 +5,9 @@
 int main() {
   using namespace hiptune;
   Server server;
-  MeasureService service(open_device, server.spans(), [&](const Step& step) { server.send(step); });
+  MeasureService service(
+      open_device, server.spans(), [&](const Step& step) { server.send(step); },
+      [&] { return std::get<CallbackTurn>(server.ask(CallbackTurn{})).verdict; });
   return server.serve([] { return Hello{.devices = list_devices()}; },
                       [&](Body request) { return service.answer(std::move(request)); });
 }

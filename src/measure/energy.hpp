@@ -1,0 +1,23 @@
+// Measures a kernel's energy with a counter that moves far more rarely than the kernel runs.
+#pragma once
+
+#include "backends/device.hpp"
+#include "hiptune/trial.hpp"
+
+namespace hiptune {
+
+struct EnergyRequest {
+  std::function<void()> launch;
+  /// This is about how long one launch takes.
+  double launch_ms = 0;
+  /// The measurement lasts at least this long.
+  double seconds = 0;
+  /// This is called every few milliseconds, to show that the device is still at work.
+  std::function<void()> on_batch;
+};
+
+/// Keeps the device busy from one step of its counter to a later one. Throws DeviceError where the
+/// counter stands still.
+Energy measure_energy(Device& device, const EnergyRequest& request);
+
+}  // namespace hiptune

@@ -1,0 +1,55 @@
+"""Runs the built-in tuners and problem files."""
+
+import os
+from collections.abc import Iterable, Mapping
+from typing import Any, Unpack
+
+from . import _native
+from ._options import FilePath, ProblemOptions, require_known
+from ._progress import Progress
+from ._results import Results
+
+
+def tuners() -> list[str]:
+    """Returns the names of the built-in tuners."""
+    return _native.tuner_names()
+
+
+def prepare(
+    problem: FilePath, flags: Mapping[str, Any] | None, options: ProblemOptions
+) -> tuple[_native.Problem, dict[str, Any], Progress]:
+    require_known(options, ProblemOptions)
+    texts = {name: str(value) for name, value in (flags or {}).items()}
+    native: dict[str, Any] = dict(options)
+    progress = Progress(native.pop("progress", None))
+    return _native.Problem.load(os.fspath(problem), texts), native, progress
+
+
+def tune(
+    problem: FilePath, *, flags: Mapping[str, Any] | None = None, **options: Unpack[ProblemOptions]
+) -> Results:
+    """Tunes a built-in tuner, a problem file or a T1 file.
+
+    `flags` are those that spmv and tensor_transpose have of their own, as in {"matrix": "a.mtx"}.
+    """
+    loaded, native, progress = prepare(problem, flags, options)
+    with progress.keeping_results():
+        _native.tune(loaded, native, progress)
+    return progress.runs[-1]
+
+
+def sweep(
+    problem: FilePath,
+    shapes: FilePath | Iterable[Mapping[str, int]],
+    *,
+    flags: Mapping[str, Any] | None = None,
+    **options: Unpack[ProblemOptions],
+) -> list[Results]:
+    """Tunes at each shape, which is a dict of sizes or a row of a CSV file."""
+    loaded, native, progress = prepare(problem, flags, options)
+    if isinstance(shapes, str | os.PathLike):
+        weighted = _native.read_shapes(shapes)
+    else:
+        weighted = [(dict(shape), 1.0) for shape in shapes]
+    with progress.keeping_results(as_list=True):
+        return [Results(run) for run in _native.sweep(loaded, weighted, native, progress)]

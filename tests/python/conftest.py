@@ -1,0 +1,19 @@
+"""These tests run against the installed wheel. Those in test_gpu.py need PyTorch and a GPU."""
+
+from pathlib import Path
+
+import pytest
+
+
+@pytest.fixture(scope="session")
+def cache_home(tmp_path_factory: pytest.TempPathFactory) -> Path:
+    return tmp_path_factory.mktemp("cache")
+
+
+@pytest.fixture(autouse=True)
+def own_folder(tmp_path: Path, cache_home: Path, monkeypatch: pytest.MonkeyPatch) -> None:
+    """The tests share compiled code, but no winners."""
+    for file in cache_home.glob("hiptune/python/*"):
+        file.unlink()
+    monkeypatch.setenv("XDG_CACHE_HOME", str(cache_home))
+    monkeypatch.chdir(tmp_path)
