@@ -58,4 +58,11 @@ add_suite(mpi end_to_end_tests SKIP)
 add_suite(gpu end_to_end_tests SKIP)
 set_tests_properties(gpu PROPERTIES RUN_SERIAL ON)
 
+if(HIPTUNE_PYTHON)
+  foreach(kind cpu gpu)
+    add_test(NAME python_${kind} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/python/run ${kind} ${PROJECT_BINARY_DIR}/wheel)
+  endforeach()
+  set_tests_properties(python_gpu PROPERTIES RUN_SERIAL ON SKIP_REGULAR_EXPRESSION "^Skipped: ")
+endif()
+
 add_subdirectory(benchmarks)

@@ -27,7 +27,7 @@ def units(build: Path) -> list[tuple[Path, list[str]]]:
         # clang cannot read GCC's precompiled header, and without it a missing include shows.
         if "-include" in flags:
             del flags[flags.index("-include") : flags.index("-include") + 2]
-        if Path(entry["file"]).name not in GENERATED:
+        if Path(entry["file"]).name not in GENERATED and "nanobind-static" not in entry["command"]:
             found[Path(entry["file"]), "-DHIPTUNE_NVIDIA" in flags] = flags
     pairs = [(file, flags) for (file, _), flags in found.items()]
     return sorted(pairs, key=lambda unit: build not in unit[0].parents)

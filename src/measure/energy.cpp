@@ -6,7 +6,7 @@
 
 namespace hiptune {
 
-Energy measure_energy(Device& device, const EnergyRequest& request) {
+std::optional<Energy> measure_energy(Device& device, const EnergyRequest& request) {
   constexpr double kBatchMilliseconds = 5;
   constexpr double kLongestStepSeconds = 3;
   const int batch = static_cast<int>(std::ceil(kBatchMilliseconds / request.launch_ms));
@@ -15,22 +15,24 @@ Energy measure_energy(Device& device, const EnergyRequest& request) {
   const auto run_until_counter_moves = [&] {
     const Clock::time_point since = Clock::now();
     for (const double before = joules; joules == before; launches += batch) {
-      if (seconds_since(since) > kLongestStepSeconds + 2e-3 * request.launch_ms)
-        throw DeviceError("the device's energy counter stands still");
+      if (seconds_since(since) > kLongestStepSeconds + 2e-3 * request.launch_ms) return false;
       request.on_batch();
       for (int i = 0; i < batch; ++i) request.launch();
       // The reading takes milliseconds, in which the device must not fall idle.
       joules = device.joules();
       device.synchronize();
     }
+    return true;
   };
-  run_until_counter_moves();
+  if (!run_until_counter_moves()) return std::nullopt;
   const double first_joules = joules;
   const Clock::time_point start = Clock::now();
   launches = 0;
-  while (seconds_since(start) < request.seconds) run_until_counter_moves();
-  return {.joules_per_launch = (joules - first_joules) / launches,
-          .watts = (joules - first_joules) / seconds_since(start)};
+  while (seconds_since(start) < request.seconds) {
+    if (!run_until_counter_moves()) return std::nullopt;
+  }
+  return Energy{.joules_per_launch = (joules - first_joules) / launches,
+                .watts = (joules - first_joules) / seconds_since(start)};
 }
 
 }  // namespace hiptune

@@ -16,8 +16,8 @@ struct EnergyRequest {
   std::function<void()> on_batch;
 };
 
-/// Keeps the device busy from one step of its counter to a later one. Throws DeviceError where the
+/// Keeps the device busy from one step of its counter to a later one. Returns nothing where the
 /// counter stands still.
-Energy measure_energy(Device& device, const EnergyRequest& request);
+std::optional<Energy> measure_energy(Device& device, const EnergyRequest& request);
 
 }  // namespace hiptune

@@ -153,7 +153,7 @@ void Evaluator::take_samples(Entrant& entrant, std::optional<double> best_ms) {
     take_sample(entrant, batch, false);
 }
 
-Energy Evaluator::energy_of(const Entrant& entrant, double ms, double seconds) {
+std::optional<Energy> Evaluator::energy_of(const Entrant& entrant, double ms, double seconds) {
   const ScopedTimer timer(spans_, Activity::time);
   BufferSet& buffers = checker_->buffers();
   const Stopwatch::Enqueue once =

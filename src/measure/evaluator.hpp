@@ -47,7 +47,7 @@ class Evaluator {
   Stopwatch::Enqueue warm_up(const Entrant& entrant, int calls);
   void take_sample(Entrant& entrant, const Stopwatch::Enqueue& batch, bool poisons_outputs);
   void take_samples(Entrant& entrant, std::optional<double> best_ms);
-  Energy energy_of(const Entrant& entrant, double ms, double seconds);
+  std::optional<Energy> energy_of(const Entrant& entrant, double ms, double seconds);
   Measurement check_sample(const Entrant& entrant, DataSet set, bool had_poison);
   bool deserves_audit(double ms, std::optional<double> best_ms) const;
   bool race_one_round(std::vector<Entrant>& entrants, int round, std::vector<Measurement>& results);

@@ -46,6 +46,13 @@ SearchPlan plan_for(const Instance& instance, SearchOptions options, bool times)
   return plan_search(options, instance.space());
 }
 
+bool lacks_energy(const Results& results) {
+  const auto has_time = [](const Trial& trial) { return trial.timing.has_value(); };
+  const auto has_energy = [](const Trial& trial) { return trial.metric("energy").has_value(); };
+  return std::ranges::any_of(results.trials, has_time) &&
+         std::ranges::none_of(results.trials, has_energy);
+}
+
 /// A user's function may throw anything at all.
 std::string message_of_current_exception() {
   try {
@@ -272,6 +279,8 @@ void SearchRun::step(double seconds) {
     results_.final_round = std::move(*round);
     for (std::string& warning : doubts_about(results_, instance()))
       recorder_->warn(std::move(warning));
+    if (setup_.options.energy != EnergyOf::none && lacks_energy(results_))
+      recorder_->warn("no energy was measured, as the energy counter stands still");
     summarise();
     return end();
   }

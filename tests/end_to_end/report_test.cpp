@@ -58,6 +58,20 @@ TEST_SUITE("engine") {
       CHECK(box.run(ranged + flags).code == 2);
   }
 
+  TEST_CASE("metrics and objectives come from the problem file or from flags") {
+    const Sandbox box;
+    box.problem(R"({"metrics": {"Tile": "BLOCK * ITEMS"}, "objective": "max:Tile"})");
+    const std::string command =
+        "problem.json --size n=256 --set BLOCK=64,128 --set ITEMS=1 --iters 1 ";
+    CHECK_HAS(box.tune(command), "the greatest Tile, and the winner has 128");
+    CHECK_HAS(box.tune(command + "--metric blocks=n/Tile --objective Tile,blocks"),
+              "* Tile 64, blocks 4: BLOCK=64 ITEMS=1\n* Tile 128, blocks 2: BLOCK=128");
+    CHECK_HAS(box.tune(command + "--objective tile", 2), "did you mean 'Tile'");
+    CHECK_HAS(box.tune(command + "--objective time,energy", 2),
+              "--energy: the cpu backend knows no");
+    CHECK_HAS(box.tune(command + "--objective a,b,c", 2), "give one objective, or two");
+  }
+
   TEST_CASE("users' text stays text in CSV and Markdown") {
     const Sandbox box;
     write_hostile(box, 3);

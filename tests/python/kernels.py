@@ -22,8 +22,8 @@ __global__ void scale(real* __restrict__ y, const real* x, unsigned int n, float
 # It adds bfloat16 numbers and 8-bit floats, both held as their bits.
 NARROW = """
 __global__ void add(float* y, const unsigned short* wide, const unsigned char* tiny) {
-  const int i = threadIdx.x;
-  const float magnitude = (tiny[i] & 120) ? ldexpf(8 + (tiny[i] & 7), (tiny[i] >> 3 & 15) - 10) : ldexpf(tiny[i] & 7, -9);
+  const int i = threadIdx.x, exponent = tiny[i] >> 3 & 15, fraction = tiny[i] & 7;
+  const float magnitude = exponent > 0 ? ldexpf(8 + fraction, exponent - 10) : ldexpf(fraction, -9);
   y[i] = __uint_as_float(unsigned(wide[i]) << 16) + (tiny[i] & 128 ? -magnitude : magnitude);
 }
 """

@@ -4,6 +4,7 @@ from typing import Any
 
 import hiptune
 import pytest
+
 from kernels import NARROW, scale
 
 torch = pytest.importorskip("torch")
@@ -21,14 +22,23 @@ def test_a_faulting_candidate_leaves_the_process_and_its_tensors_well() -> None:
     before = x.clone()
     kernel(y, torch.nn.Parameter(x), 1000, 3.0)
     assert torch.equal(y, 3 * before) and torch.equal(x, before)
-    assert kernel.results and [t.parameters["FAULT"] for t in kernel.results.trials if t.status == "ok"] == [0]
+    assert kernel.results and [
+        t.parameters["FAULT"] for t in kernel.results.trials if t.status == "ok"
+    ] == [0]
     assert len(kernel.results.to_dataframe()) == 5
     with pytest.raises(ValueError, match="x is not contiguous"):
         kernel(y, tensors(2000)[1][::2], 1000, 3.0)
 
 
 def test_bfloat16_and_fp8() -> None:
-    kernel = hiptune.Kernel(NARROW, "add", block=32, grid=1, outputs="y", reference=lambda wide, tiny, y: wide.float() + tiny.float())
+    kernel = hiptune.Kernel(
+        NARROW,
+        "add",
+        block=32,
+        grid=1,
+        outputs="y",
+        reference=lambda wide, tiny, y: wide.float() + tiny.float(),
+    )
     y, x = tensors(32)
     wide, tiny = x.bfloat16(), (-x).to(torch.float8_e4m3fn)
     kernel(y, wide, tiny)
@@ -44,7 +54,9 @@ def test_torch_compile_takes_the_call_into_one_graph() -> None:
         return y * 2
 
     x = tensors()[1]
-    compiled = torch.compile(model, fullgraph=True, backend="inductor" if DEVICE == "cuda" else "aot_eager")
+    compiled = torch.compile(
+        model, fullgraph=True, backend="inductor" if DEVICE == "cuda" else "aot_eager"
+    )
     assert torch.allclose(compiled(x), 6 * (x + 1))
 
 
@@ -85,8 +97,12 @@ def test_cupy_on_its_current_stream() -> None:
 
 @needs_gpu
 def test_energy_is_within_what_a_gpu_can_draw() -> None:
-    results = scale(parameters={"BLOCK": [32, 256], "FAULT": [0]}).tune(*tensors(1 << 24), 1 << 24, 3.0, objective=("time", "energy"))
+    results = scale(parameters={"BLOCK": [32, 256], "FAULT": [0]}).tune(
+        *tensors(1 << 24), 1 << 24, 3.0, objective=("time", "energy")
+    )
     assert results.pareto_front[0].parameters["BLOCK"] == 256
     for trial in results.trials:
         assert 20 < trial.metrics["power"] < 2000
-        assert trial.metrics["energy"] == pytest.approx(1e-3 * trial.metrics["time"] * trial.metrics["power"], rel=0.3)
+        assert trial.metrics["energy"] == pytest.approx(
+            1e-3 * trial.metrics["time"] * trial.metrics["power"], rel=0.3
+        )

@@ -14,6 +14,7 @@ import hiptune
 import ml_dtypes
 import numpy
 import pytest
+
 from kernels import NARROW, scale
 
 
@@ -27,12 +28,21 @@ def test_only_a_right_configuration_wins_and_no_argument_is_harmed() -> None:
     results = kernel.tune(y, x, 100, 3.0)
     assert not y.any() and (x == vectors()[1]).all()
     by_fault = {trial.parameters["FAULT"]: trial for trial in results.trials}
-    assert [by_fault[fault].status for fault in range(5)] == ["ok", "wrong_result", "wrong_result", "crashed", "wrong_result"]
+    assert [by_fault[fault].status for fault in range(5)] == [
+        "ok",
+        "wrong_result",
+        "wrong_result",
+        "crashed",
+        "wrong_result",
+    ]
     assert "large magnitudes" in by_fault[2].message
     assert results.verified and results.best and results.best.parameters["FAULT"] == 0
     kernel(y, x, alpha=5, n=100)
     assert (y == 5 * x).all() and kernel.results is results
-    assert json.loads(json.dumps(results.to_dict()))["best"]["parameters"] == {"BLOCK": 32, "FAULT": 0}
+    assert json.loads(json.dumps(results.to_dict()))["best"]["parameters"] == {
+        "BLOCK": 32,
+        "FAULT": 0,
+    }
     assert "<script" not in results._repr_html_() and "&lt;script" in results._repr_html_()
 
 
@@ -43,7 +53,11 @@ def test_a_second_process_starts_from_the_winner_and_a_new_key_is_tuned() -> Non
         "from test_kernel import *; k = scale(); y, x = vectors(); k(y, x, 100, 2.0);"
         "assert k.results is None and (y == 2 * x).all()"
     )
-    subprocess.run([sys.executable, "-c", script], check=True, env=os.environ | {"PYTHONPATH": str(Path(__file__).parent)})
+    subprocess.run(
+        [sys.executable, "-c", script],
+        check=True,
+        env=os.environ | {"PYTHONPATH": str(Path(__file__).parent)},
+    )
     for arguments in ((*vectors(), 100, 0.0), (*vectors(64), 64, 3.0)):
         earlier = kernel.results
         with pytest.warns() if arguments[3] == 0 else contextlib.nullcontext():
@@ -70,8 +84,11 @@ def test_a_bucket_shares_its_winner_unless_that_breaks_a_constraint() -> None:
 
 
 def test_an_output_that_the_reference_reads_is_updated_in_place_from_many_threads() -> None:
-    source = "__global__ void add(double* y, const double* x, const double* bias) { y[threadIdx.x] += x[threadIdx.x] + (bias ? 1 : 0); }"
-    kernel = hiptune.Kernel(source, "add", block="x.size", grid=1, outputs="y", reference=lambda y, x, bias: y + x)
+    source = """__global__ void add(double* y, const double* x, const double* bias) {
+      y[threadIdx.x] += x[threadIdx.x] + (bias ? 1 : 0); }"""
+    kernel = hiptune.Kernel(
+        source, "add", block="x.size", grid=1, outputs="y", reference=lambda y, x, bias: y + x
+    )
     x = numpy.arange(8.0)
     sums = [numpy.ones(8) for _ in range(4)]
     with ThreadPoolExecutor() as pool:
@@ -81,7 +98,12 @@ def test_an_output_that_the_reference_reads_is_updated_in_place_from_many_thread
 
 def test_bfloat16_and_fp8_reach_the_reference_in_their_own_types() -> None:
     kernel = hiptune.Kernel(
-        NARROW, "add", block=32, grid=1, outputs="y", reference=lambda wide, tiny, y: wide.astype("f") + tiny.astype("f")
+        NARROW,
+        "add",
+        block=32,
+        grid=1,
+        outputs="y",
+        reference=lambda wide, tiny, y: wide.astype("f") + tiny.astype("f"),
     )
     y, x = vectors(32)
     wide, tiny = x.astype(ml_dtypes.bfloat16), (-x).astype(ml_dtypes.float8_e4m3fn)
@@ -119,7 +141,7 @@ def test_wrong_arguments_are_named_even_after_a_right_call() -> None:
 
 
 def test_a_faulty_description_is_named() -> None:
-    for changes, kind, words in [
+    faults: list[tuple[dict[str, Any], type[Exception], str]] = [
         ({"outputs": ["z"]}, hiptune.InputError, "outputs has 'z', which is no argument"),
         ({"outputs": ["x"]}, hiptune.InputError, "x, which points to const"),
         ({"grid": "m"}, hiptune.InputError, "unknown name 'm'"),
@@ -128,7 +150,8 @@ def test_a_faulty_description_is_named() -> None:
         ({"reference": lambda **_: {"z": 1}}, TypeError, "must return a dict of"),
         ({"reference": lambda **_: 1 // 0}, ZeroDivisionError, "by zero"),
         ({"parameters": {"BLOCK": [32], "FAULT": [1]}}, hiptune.Error, r"none of 1 .* y\[7\]"),
-    ]:
+    ]
+    for changes, kind, words in faults:
         with pytest.raises(kind, match=words):
             scale(**changes)(*vectors(), 100, 3.0)
 
@@ -138,7 +161,9 @@ def test_a_reference_may_refuse_the_wider_data() -> None:
         assert abs(x).max() < 500
         return alpha * x
 
-    assert "Not checked on large magnitudes" in repr(scale(reference=reference).tune(*vectors(), 100, 3.0))
+    assert "Not checked on large magnitudes" in repr(
+        scale(reference=reference).tune(*vectors(), 100, 3.0)
+    )
 
 
 def test_ctrl_c_keeps_the_rows_and_the_next_call_resumes() -> None:

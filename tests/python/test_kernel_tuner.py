@@ -7,7 +7,14 @@ from typing import Any
 import hiptune
 import numpy
 import pytest
-from hiptune.kernel_tuner import file_utils, kernelbuilder, run_kernel, strategies, tune_kernel, util
+from hiptune.kernel_tuner import (
+    file_utils,
+    kernelbuilder,
+    run_kernel,
+    strategies,
+    tune_kernel,
+    util,
+)
 from hiptune.kernel_tuner.observers import NVMLObserver, RegisterObserver
 
 pytestmark = pytest.mark.filterwarnings("ignore:there is no GPU")
@@ -24,7 +31,9 @@ ANSWER = [A + 2, None, None]
 
 
 def tune(source: Any = ADD, blocks: tuple[int, ...] = (32, 64), **more: Any) -> Any:
-    return tune_kernel("add", source, 100, ARGUMENTS, {"block_size_x": blocks}, iterations=1, quiet=True, **more)
+    return tune_kernel(
+        "add", source, 100, ARGUMENTS, {"block_size_x": blocks}, iterations=1, quiet=True, **more
+    )
 
 
 def test_results_metrics_restrictions_and_objectives() -> None:
@@ -60,12 +69,18 @@ def test_a_wrong_answer_raises_and_verify_has_the_last_word() -> None:
 def test_a_generated_source_has_its_own_failures_and_grid() -> None:
     def source(p: dict[str, Any]) -> str:
         blocks = -(-100 // p["block_size_x"])
-        return f"static_assert(grid_size_x == {blocks} && {p['block_size_x']} != 16, \"no\");{ADD}"
+        return f'static_assert(grid_size_x == {blocks} && {p["block_size_x"]} != 16, "no");{ADD}'
 
     results, _ = tune(source, blocks=(16, 32, 64), answer=ANSWER)
-    assert [result.get("__error__") for result in results] == [util.CompilationFailedConfig(), None, None]
+    assert [result.get("__error__") for result in results] == [
+        util.CompilationFailedConfig(),
+        None,
+        None,
+    ]
     file_utils.store_output_file("t4", results, {"block_size_x": ()})
-    assert [row["invalidity"] for row in json.loads(Path("t4.json").read_text())["results"]][:2] == ["compile", "correct"]
+    assert [row["invalidity"] for row in json.loads(Path("t4.json").read_text())["results"]][
+        :2
+    ] == ["compile", "correct"]
 
 
 def test_a_cache_is_continued_even_if_unclosed_and_can_be_replayed() -> None:
@@ -74,7 +89,12 @@ def test_a_cache_is_continued_even_if_unclosed_and_can_be_replayed() -> None:
     file.write_text("\ufeff" + file.read_text().removesuffix("}\n}") + ",\r\n")
     both, _ = tune(cache="cache")
     assert both[0] == first[0] and list(json.loads(file.read_text())["cache"]) == ["32", "64"]
-    replayed, _ = tune(cache="cache", simulation_mode=True, strategy="random_sample", strategy_options={"max_fevals": 1})
+    replayed, _ = tune(
+        cache="cache",
+        simulation_mode=True,
+        strategy="random_sample",
+        strategy_options={"max_fevals": 1},
+    )
     assert len(replayed) == 1 and replayed[0] in both
     with pytest.raises(ValueError, match="has the kernel_name add, not other"):
         tune_kernel("other", ADD, 100, ARGUMENTS, {"block_size_x": [32]}, cache="cache")
@@ -106,19 +126,22 @@ def test_run_kernel_takes_constants_structs_and_shared_memory() -> None:
 
 
 def test_a_python_kernel_follows_its_arguments() -> None:
-    add = kernelbuilder.PythonKernel("add", ADD, 100, ARGUMENTS, {"block_size_x": 32}, outputs=[True, False, False])
+    add = kernelbuilder.PythonKernel(
+        "add", ADD, 100, ARGUMENTS, {"block_size_x": 32}, outputs=[True, False, False]
+    )
     assert (add(A, A, numpy.int32(100))[0] == 2 * A + 1).all()
     assert (add(A, A, numpy.int32(1))[0][1:] == A[1:]).all()
 
 
 def test_what_is_not_supported_is_named() -> None:
-    for more, words in [
+    unsupported: list[tuple[dict[str, Any], str]] = [
         ({"lang": "OpenCL"}, "lang='OpenCL'"),
         ({"texmem_args": {"t": A}}, "texmem_args"),
         ({"observers": [object()]}, "observers=..object"),
         ({"strategy": json}, "strategy="),
         ({"source": [ADD, ADD]}, "kernel_source"),
-    ]:
+    ]
+    for more, words in unsupported:
         with pytest.raises(NotImplementedError, match=words):
             tune(**more)
     with pytest.raises(NotImplementedError, match="core_freq"):

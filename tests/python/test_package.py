@@ -4,9 +4,11 @@ import re
 import subprocess
 import sys
 from pathlib import Path
+from typing import Any
 
 import hiptune
 import pytest
+
 from kernels import CASES
 
 PACKAGE = Path(hiptune.__file__).parent
@@ -14,10 +16,24 @@ SMALL = {"BLOCK": [64, 128], "ITEMS": 1}
 
 
 def test_the_programs_take_their_libraries_from_the_wheel() -> None:
-    for program in ("bin/hiptune", "libexec/hiptune/hiptune-compile-cpu", "libexec/hiptune/hiptune-measure-cpu"):
+    for program in (
+        "bin/hiptune",
+        "libexec/hiptune/hiptune-compile-cpu",
+        "libexec/hiptune/hiptune-measure-cpu",
+    ):
         listing = subprocess.check_output(["ldd", PACKAGE / program], text=True)
-        outside = [name for name, file in re.findall(r"(\w\S*)\.so\S* => (\S+)", listing) if str(PACKAGE) not in file]
-        assert "libfmt" in listing and set(outside) <= {"libc", "libm", "libz", "libgcc_s", "libstdc++"}
+        outside = [
+            name
+            for name, file in re.findall(r"(\w\S*)\.so\S* => (\S+)", listing)
+            if str(PACKAGE) not in file
+        ]
+        assert "libfmt" in listing and set(outside) <= {
+            "libc",
+            "libm",
+            "libz",
+            "libgcc_s",
+            "libstdc++",
+        }
 
 
 def test_the_command_reads_what_python_saves() -> None:
@@ -32,7 +48,13 @@ def test_the_command_reads_what_python_saves() -> None:
     assert results.best and results.best.metrics["room"] == 8
     assert [trial.parameters["BLOCK"] for trial in results.pareto_front] == [128, 64]
     results.save("out.json")
-    command = [Path(sys.executable).with_name("hiptune"), "report", "out.json", "--format", "md"]
+    command = [
+        str(Path(sys.executable).with_name("hiptune")),
+        "report",
+        "out.json",
+        "--format",
+        "md",
+    ]
     assert "Pareto front of threads and room" in subprocess.check_output(command, text=True)
     assert hiptune.Results.read("out.json").to_dict() == results.to_dict()
 
@@ -40,7 +62,9 @@ def test_the_command_reads_what_python_saves() -> None:
 def test_a_sweep_takes_a_list_or_a_file(capsys: pytest.CaptureFixture[str]) -> None:
     Path("shapes.csv").write_text("n\n64\n200\n")
     for shapes in ([{"n": 64}, {"n": 200}], "shapes.csv"):
-        runs = hiptune.sweep(CASES / "scale.json", shapes, backend="cpu", values=SMALL, progress=True)
+        runs = hiptune.sweep(
+            CASES / "scale.json", shapes, backend="cpu", values=SMALL, progress=True
+        )
         assert [run.sizes["n"] for run in runs if run.best] == [64, 200]
     assert capsys.readouterr().err.count("hiptune: scale on host CPU") == 4
 
@@ -58,6 +82,9 @@ def test_the_readme_example_has_ten_lines_and_is_the_tested_one() -> None:
     readme = (CASES.parents[1] / "README.md").read_text()
     example = re.findall(r"```python\n(.*?)```", readme, re.DOTALL)[0]
     assert len([line for line in example.splitlines() if line]) <= 10
-    on_host = example.replace("hiptune, torch", "hiptune, numpy").replace('torch.randn(1 << 24, device="cuda")', 'numpy.arange(99, dtype="f")')
-    exec(on_host.replace("torch.", "numpy."), scope := {})
+    on_host = example.replace("hiptune, torch", "hiptune, numpy").replace(
+        'torch.randn(1 << 24, device="cuda")', 'numpy.arange(99, dtype="f")'
+    )
+    scope: dict[str, Any] = {}
+    exec(on_host.replace("torch.", "numpy."), scope)
     assert (scope["y"] == 2 * scope["x"]).all()

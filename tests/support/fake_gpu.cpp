@@ -85,6 +85,13 @@ class FakeDevice : public Device {
     if (lost_) fault();
   }
 
+  double joules() override {
+    const double step = std::floor(10 * FakeGpu::seconds());
+    if (std::exchange(last_step_, step) != step && !gpu_.energy_counter_is_stuck)
+      shown_joules_ = joules_;
+    return shown_joules_;
+  }
+
   void mark(Mark which) override {
     gpu_.log.emplace_back(which == Mark::start ? "start" : "stop");
     cpu_->mark(which);
@@ -125,12 +132,16 @@ class FakeDevice : public Device {
     float* result = nullptr;
     std::memcpy(&result, argument.data(), sizeof(result));
     *result = launch.effect == FakeLaunch::Effect::right ? 42 : 7;
+    joules_ += 1e-3 * launch.ms * launch.watts;
     work(launch.ms);
   }
 
   FakeGpu& gpu_;
   std::unique_ptr<Device> cpu_ = open_cpu_device();
   bool lost_ = false;
+  double joules_ = 0;
+  double shown_joules_ = 0;
+  double last_step_ = 0;
 };
 
 }  // namespace

@@ -19,6 +19,7 @@ struct FakeLaunch {
 
   double ms = 1;
   Effect effect = Effect::right;
+  double watts = 100;
 };
 
 /// A launch that never ends throws this, since a test cannot wait for it.
@@ -45,6 +46,8 @@ class FakeGpu {
   std::function<FakeLaunch(int id)> script;
   std::set<int> uncompilable;
   double compile_ms = 50;
+  /// The energy counter moves every 100 ms, as NVIDIA's does, unless it is stuck.
+  bool energy_counter_is_stuck = false;
   /// Makes the large copy that measures the bandwidth ruin the device.
   bool bandwidth_copy_faults = false;
 

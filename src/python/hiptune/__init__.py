@@ -6,4 +6,15 @@ from ._options import Options
 from ._results import Results, Trial, report
 from ._searches import sweep, tune, tuners
 
-__all__ = ["Error", "InputError", "Kernel", "Options", "Results", "Trial", "report", "sweep", "tune", "tuners"]
+__all__ = [
+    "Error",
+    "InputError",
+    "Kernel",
+    "Options",
+    "Results",
+    "Trial",
+    "report",
+    "sweep",
+    "tune",
+    "tuners",
+]

@@ -131,4 +131,6 @@ def read_array(reader: _native.Dispatcher, value: Any, subject: str) -> Array | 
         raise ValueError(f"{subject} is empty")
     if not is_contiguous:
         raise ValueError(f"{subject} is not contiguous in C order; pass a contiguous copy")
-    return Array(value, address, TYPE_NAMES[code, bits], tuple(shape), backend, device, is_read_only)
+    return Array(
+        value, address, TYPE_NAMES[code, bits], tuple(shape), backend, device, is_read_only
+    )

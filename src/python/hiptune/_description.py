@@ -94,18 +94,29 @@ class Description:
 
     def signature(self) -> list[tuple[str, str | None, bool, bool]] | None:
         one_thread = {"kernel": self.kernel, "block": [1], "grid": [1]}
-        return self._problem(arguments=[], launch=one_thread, constraints=[], parameters={name: [0] for name in self.parameters}).kernel_parameters()
+        return self._problem(
+            arguments=[],
+            launch=one_thread,
+            constraints=[],
+            parameters={name: [0] for name in self.parameters},
+        ).kernel_parameters()
 
     def key_of(self, call: Call, is_exact: bool, objective: Any) -> dict[str, int]:
         """Returns the sizes under which the call's winner is stored."""
         numbers = call.numbers()
         if self.key is None or is_exact:
-            key = {n: v for n, v in numbers.items() if n in call.scalars or re.search(r"_shape_\d+$", n)}
+            key = {
+                n: v
+                for n, v in numbers.items()
+                if n in call.scalars or re.search(r"_shape_\d+$", n)
+            }
         else:
             key = {}
             for place, formula in enumerate(map(str, self.key)):
                 if formula in call.arrays:
-                    key |= {n: v for n, v in numbers.items() if re.fullmatch(rf"{formula}_shape_\d+", n)}
+                    key |= {
+                        n: v for n, v in numbers.items() if re.fullmatch(rf"{formula}_shape_\d+", n)
+                    }
                 else:
                     name = formula if formula in numbers else f"key_{place}"
                     key[name] = self._evaluate(formula, numbers)
@@ -130,9 +141,13 @@ class Description:
                 "and x.size or x.shape[0] of an array x"
             ) from None
 
-    def for_tuning(self, call: Call, key: dict[str, int], updated: Collection[str]) -> _native.Problem:
+    def for_tuning(
+        self, call: Call, key: dict[str, int], updated: Collection[str]
+    ) -> _native.Problem:
         """The outputs that are `updated` count as inouts."""
-        numbers = {name: value for name, value in call.numbers().items() if name in self.names_read()}
+        numbers = {
+            name: value for name, value in call.numbers().items() if name in self.names_read()
+        }
         return self._problem(
             sizes=key,
             choices=[VARIANT],
@@ -140,8 +155,10 @@ class Description:
             arguments=self._arguments(call, updated, sizes=()),
         )
 
-    def for_launching(self, call: Call, configuration: dict[str, Any], sizes: dict[str, int]) -> _native.Problem:
-        """The problem serves all calls that differ only in `sizes` and in what no expression reads."""
+    def for_launching(
+        self, call: Call, configuration: dict[str, Any], sizes: dict[str, int]
+    ) -> _native.Problem:
+        """The problem serves all calls that differ only in `sizes`, or in what nothing reads."""
         return self._problem(
             sizes=sizes,
             definitions=self.constants_of(call, sizes),
@@ -174,7 +191,11 @@ class Description:
     def _buffer(self, name: str, call: Call, is_updated: bool) -> dict[str, Any]:
         array = call.arrays[name]
         role = "inout" if is_updated else "output" if name in self.outputs else "input"
-        entry: dict[str, Any] = {"type": array.type.replace("bool", "uint8"), "count": array.size, "role": role}
+        entry: dict[str, Any] = {
+            "type": array.type.replace("bool", "uint8"),
+            "count": array.size,
+            "role": role,
+        }
         if name in self.ranges and role != "output":
             entry["fill"] = {"range": list(self.ranges[name])}
         if self.tolerance and role != "input":

@@ -12,7 +12,15 @@ from typing import Any, Unpack
 
 from . import _native, _torch_op
 from ._call import Call, Parameter
-from ._description import VARIANT, Description, Formula, formulas, is_collection, names_in, with_plain_names
+from ._description import (
+    VARIANT,
+    Description,
+    Formula,
+    formulas,
+    is_collection,
+    names_in,
+    with_plain_names,
+)
 from ._options import FilePath, Options, require_known
 from ._progress import Progress
 from ._reference import Reference, ReferenceFunction, identity_of
@@ -125,7 +133,9 @@ class Kernel:
         Later calls use the winner. The kernel's own arguments may be given by name too.
         """
         given: dict[str, Any] = dict(options)
-        named = {p.name: given.pop(p.name) for p in self._signature[len(arguments) :] if p.name in given}
+        named = {
+            p.name: given.pop(p.name) for p in self._signature[len(arguments) :] if p.name in given
+        }
         require_known(given, Options)
         call = self._read(self._in_order(arguments, named))
         with self._lock:
@@ -164,7 +174,7 @@ class Kernel:
         declared = self._description.signature()
         if declared is None:
             raise _native.InputError(
-                f"{self._description.kernel}: the source does not have exactly one plain definition "
+                f"{self._description.kernel}: the source has not exactly one plain definition "
                 "of this kernel, so list its parameters' names in `arguments`"
             )
         return [Parameter(*parameter) for parameter in declared]
@@ -172,12 +182,20 @@ class Kernel:
     def _check_names(self) -> None:
         own = self._description
         by_name = {parameter.name: parameter for parameter in self._signature}
-        for option, names in (("outputs", own.outputs), ("inouts", own.inouts), ("ranges", own.ranges)):
+        for option, names in (
+            ("outputs", own.outputs),
+            ("inouts", own.inouts),
+            ("ranges", own.ranges),
+        ):
             for name in names:
                 if name not in by_name:
-                    raise _native.InputError(f"{self._title}: {option} has {name!r}, which is no argument")
+                    raise _native.InputError(
+                        f"{self._title}: {option} has {name!r}, which is no argument"
+                    )
                 if option != "ranges" and by_name[name].points_to_const:
-                    raise _native.InputError(f"{self._title}: {option} has {name}, which points to const")
+                    raise _native.InputError(
+                        f"{self._title}: {option} has {name}, which points to const"
+                    )
         if not own.written:
             raise _native.InputError(f"{self._title}: name the arrays that it writes in `outputs`")
 
@@ -196,7 +214,9 @@ class Kernel:
         return arguments + tuple(named[name] for name in rest if named)
 
     def _read(self, arguments: tuple[Any, ...]) -> Call:
-        call = Call(self._title, self._signature, self._description.written, arguments, self._dispatcher)
+        call = Call(
+            self._title, self._signature, self._description.written, arguments, self._dispatcher
+        )
         for name, array in call.arrays.items():
             if array.address % self._alignment:
                 raise ValueError(
@@ -223,8 +243,20 @@ class Kernel:
         self, call: Call, configuration: dict[str, Any], sizes: dict[str, int], further: list[str]
     ) -> _native.Launcher:
         own = self._description
-        passed = {name: one.type for name in call.values if (one := (call.arrays | call.scalars).get(name))}
-        identity = repr((call.first_array.place, configuration, passed, list(sizes), own.constants_of(call, sizes)))
+        passed = {
+            name: one.type
+            for name in call.values
+            if (one := (call.arrays | call.scalars).get(name))
+        }
+        identity = repr(
+            (
+                call.first_array.place,
+                configuration,
+                passed,
+                list(sizes),
+                own.constants_of(call, sizes),
+            )
+        )
         if identity not in self._launchers:
             self._launchers[identity] = _native.Launcher(
                 own.for_launching(call, configuration, sizes),
@@ -257,7 +289,9 @@ class Kernel:
         if identity in self._chosen:
             return self._chosen[identity]
         problem = self._description.for_tuning(call, key, ())
-        find = functools.partial(self._winners.find, problem, key, target, self._reference is not None)
+        find = functools.partial(
+            self._winners.find, problem, key, target, self._reference is not None
+        )
         winner = find()
         if winner is None:
             with self._searching(call, key) as output:
@@ -276,10 +310,17 @@ class Kernel:
         )
 
     def _searching(self, call: Call, key: dict[str, int]) -> Any:
-        return self._winners.searching(key, self._device_of(call).target, identity_of(self._reference))
+        return self._winners.searching(
+            key, self._device_of(call).target, identity_of(self._reference)
+        )
 
     def _search(
-        self, call: Call, key: dict[str, int], output: Path, options: dict[str, Any], stream: int | None
+        self,
+        call: Call,
+        key: dict[str, int],
+        output: Path,
+        options: dict[str, Any],
+        stream: int | None,
     ) -> Results:
         own = self._description
         device = self._device_of(call)
@@ -287,7 +328,9 @@ class Kernel:
             stream = self._dispatcher.current_stream(call.first_array.value)
         if device.is_capturing(stream):
             sizes = {name: value for name, value in key.items() if name != VARIANT}
-            raise _native.Error(f"{self._title}: call it once with {sizes} before capturing a graph")
+            raise _native.Error(
+                f"{self._title}: call it once with {sizes} before capturing a graph"
+            )
         device.synchronize(stream)
         # Without a reference nothing tells which outputs are read, so all keep their content.
         updated: Sequence[str] = own.outputs
@@ -304,13 +347,17 @@ class Kernel:
             if name not in own.outputs or name in updated:
                 snapshot[name] = device.allocate(array.nbytes)
                 snapshot[name].copy_from(array.address, stream)
-        options = dict(self._options) | options | {
-            "backend": device.target.backend,
-            "device": device.index,
-            "contents": {name: memory.as_data() for name, memory in snapshot.items()},
-            "output": output,
-            "priors": self._winners.priors(key),
-        }
+        options = (
+            dict(self._options)
+            | options
+            | {
+                "backend": device.target.backend,
+                "device": device.index,
+                "contents": {name: memory.as_data() for name, memory in snapshot.items()},
+                "output": output,
+                "priors": self._winners.priors(key),
+            }
+        )
         results = self._run(problem, options, reference)
         if results.best is not None:
             self._winners.add(results, key)
@@ -318,13 +365,15 @@ class Kernel:
             warnings.warn(f"{own.name}: {in_python_words(warning)}", stacklevel=2)
         return results
 
-    def _run(self, problem: _native.Problem, options: dict[str, Any], reference: Reference | None) -> Results:
+    def _run(
+        self, problem: _native.Problem, options: dict[str, Any], reference: Reference | None
+    ) -> Results:
         progress = Progress(options.pop("progress", None))
         try:
             with progress.keeping_results():
                 _native.tune(problem, options, progress)
         except _native.Error as error:
-            raise error from (reference and reference.error)
+            raise error from (reference.error if reference else None)
         finally:
             self.results = progress.runs[-1] if progress.runs else None
         return progress.runs[-1]

@@ -21,7 +21,9 @@ def in_notebook() -> bool:
 class Progress:
     """The listener of a search or a sweep, which also collects the results."""
 
-    def __init__(self, shown: bool | None, on_trial: Callable[[dict[str, Any]], None] | None = None):
+    def __init__(
+        self, shown: bool | None, on_trial: Callable[[dict[str, Any]], None] | None = None
+    ) -> None:
         self.runs: list[Results] = []
         self._in_notebook = in_notebook()
         self._in_terminal = sys.stderr is not None and sys.stderr.isatty()

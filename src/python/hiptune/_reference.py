@@ -80,7 +80,9 @@ class Reference:
         if not isinstance(returned, Mapping) and len(self._results) == 1:
             returned = {self._results[0]: returned}
         if not isinstance(returned, Mapping) or set(returned) != set(self._results):
-            got = list(returned) if isinstance(returned, Mapping) else f"a {type(returned).__name__}"
+            got = (
+                list(returned) if isinstance(returned, Mapping) else f"a {type(returned).__name__}"
+            )
             raise TypeError(f"the reference must return a dict of {self._results}, not {got}")
         # A result may be another output's own copy, so all are read before any is overwritten.
         staged = {name: self._shaped(name, result) for name, result in returned.items()}

@@ -59,7 +59,7 @@ class Results:
         return self._native.fields() | {"pareto_front": [asdict(t) for t in self.pareto_front]}
 
     def to_dataframe(self) -> Any:
-        """Returns a pandas DataFrame with a row per trial, and a column per parameter and metric."""
+        """Returns a DataFrame with a row per trial, and a column per parameter and metric."""
         import pandas
 
         return pandas.DataFrame(

@@ -16,7 +16,7 @@ from ._results import Results
 class Winners:
     def __init__(self, kernel: str, database: FilePath | None) -> None:
         self._kernel = kernel
-        self._database = database and Path(database).absolute()
+        self._database = Path(database).absolute() if database else None
         self._cache = _native.cache_folder()
         if self._cache is None:
             self._scratch = tempfile.TemporaryDirectory(prefix="hiptune-")
@@ -40,7 +40,9 @@ class Winners:
         results.add_to(self.file_for(key))
 
     @contextmanager
-    def searching(self, key: dict[str, int], target: _native.Target, reference: int) -> Iterator[Path]:
+    def searching(
+        self, key: dict[str, int], target: _native.Target, reference: int
+    ) -> Iterator[Path]:
         """Yields a search's results file, whose journal stays only if the search is cut short.
 
         Other processes that need the same search wait here, and then find its winner.

@@ -4,4 +4,12 @@ from . import file_utils, kernelbuilder, observers, strategies, util
 from ._running import run_kernel
 from ._tuning import tune_kernel
 
-__all__ = ["file_utils", "kernelbuilder", "observers", "run_kernel", "strategies", "tune_kernel", "util"]
+__all__ = [
+    "file_utils",
+    "kernelbuilder",
+    "observers",
+    "run_kernel",
+    "strategies",
+    "tune_kernel",
+    "util",
+]

@@ -83,7 +83,9 @@ class Buffer:
         like = self.original if isinstance(self.original, numpy.ndarray) else on_host(self.original)
         expected = on_host(answer)
         if expected.size != like.size:
-            raise TypeError(f"answer: {self._subject} has {like.size} elements, not {expected.size}")
+            raise TypeError(
+                f"answer: {self._subject} has {like.size} elements, not {expected.size}"
+            )
         if not numpy.can_cast(like.dtype, expected.dtype):
             raise TypeError(f"answer: {self._subject} holds {like.dtype}, not {expected.dtype}")
         order: Any = "F" if numpy.isfortran(like) else "C"

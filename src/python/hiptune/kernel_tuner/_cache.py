@@ -10,7 +10,9 @@ from typing import Any
 from ._formulas import plain
 from .util import CompilationFailedConfig, InvalidConfig, Result, RuntimeFailedConfig
 
-ERRORS = {kind.__name__: kind for kind in (InvalidConfig, CompilationFailedConfig, RuntimeFailedConfig)}
+ERRORS = {
+    kind.__name__: kind for kind in (InvalidConfig, CompilationFailedConfig, RuntimeFailedConfig)
+}
 #: Writing the file takes at most one part in this many of a search.
 SHARE_FOR_SAVING = 20
 
@@ -29,7 +31,9 @@ def read_cache(file: Path) -> dict[str, Any]:
         for result in content["cache"].values():
             for name in ("__error__", "time"):
                 if isinstance(result.get(name), str):
-                    result["time"] = result["__error__"] = ERRORS.get(result[name], RuntimeFailedConfig)()
+                    result["time"] = result["__error__"] = ERRORS.get(
+                        result[name], RuntimeFailedConfig
+                    )()
     except (ValueError, KeyError, TypeError, AttributeError) as error:
         raise ValueError(f"{file} is no cache file of Kernel Tuner's: {error!r}") from None
     return content
@@ -51,7 +55,9 @@ class Cache:
             own, other = (as_list(side.get(key)) for side in (self.header, stored))
             if None not in (own[0], other[0]) and own != other:
                 raise ValueError(f"{self.file} has the {key} {stored[key]}, not {self.header[key]}")
-        self.header = stored | {key: value for key, value in self.header.items() if value is not None}
+        self.header = stored | {
+            key: value for key, value in self.header.items() if value is not None
+        }
 
     def add(self, key: str, result: Result) -> None:
         self.results[key] = result

@@ -18,7 +18,9 @@ def add_checks(
 ) -> None:
     """`answer` has one entry per argument, which is None where there is nothing to compare."""
     names = [f"argument_{place}" for place in range(len(answer))]
-    answered = {n: a for n, a in zip(names, answer, strict=True) if a is not None and n in setup.buffers}
+    answered = {
+        n: a for n, a in zip(names, answer, strict=True) if a is not None and n in setup.buffers
+    }
     if verify is None:
         for name, expected in answered.items():
             problem.set_expected(name, setup.buffers[name].expected_data(expected))
@@ -28,7 +30,13 @@ def add_checks(
     tolerance = {"atol": atol} if "atol" in inspect.signature(verify).parameters else {}
 
     def judge() -> str:
-        results = [setup.buffers[name].read(copies[name]) if name in copies else None for name in names]
-        return "" if verify(answer if answered else None, results, **tolerance) else "verify refuses the results"
+        results = [
+            setup.buffers[name].read(copies[name]) if name in copies else None for name in names
+        ]
+        return (
+            ""
+            if verify(answer if answered else None, results, **tolerance)
+            else "verify refuses the results"
+        )
 
     problem.set_callback(False, {name: memory.as_data() for name, memory in copies.items()}, judge)

@@ -56,10 +56,16 @@ class Recorder:
     def _failed(self, parameters: Parameters, trial: Mapping[str, Any]) -> Result:
         status, described = trial["status"], get_config_string(parameters)
         if status == "wrong_result" and (self._given["answer"] or self._given["verify"]):
-            raise RuntimeError(f"Kernel result verification failed for: {described}: {trial['message']}")
+            raise RuntimeError(
+                f"Kernel result verification failed for: {described}: {trial['message']}"
+            )
         if self._given["verbose"] and not self._given["quiet"]:
             print(f"skipping {described}: {trial['message']}")
-        error = CompilationFailedConfig() if status in ("pruned", "compile_failed") else RuntimeFailedConfig()
+        error = (
+            CompilationFailedConfig()
+            if status in ("pruned", "compile_failed")
+            else RuntimeFailedConfig()
+        )
         return parameters | {"time": error, "__error__": error}
 
     def _with_metrics(self, result: Result) -> Result:

@@ -16,7 +16,9 @@ class LoadedKernel:
         self._device = open_device(given["device"])
         self.setup.load_arguments(self._device)
         buffers = self.setup.buffers
-        launcher = _native.Launcher(self.setup.problem(parameters), self._device, list(buffers), 1, {})
+        launcher = _native.Launcher(
+            self.setup.problem(parameters), self._device, list(buffers), 1, {}
+        )
         self._pointers = tuple(buffer.memory.as_bytes() for buffer in buffers.values())
         self._dispatcher = _native.Dispatcher("-" * len(buffers))
         self._dispatcher.add(self._pointers, launcher, [])

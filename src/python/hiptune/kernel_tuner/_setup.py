@@ -18,7 +18,9 @@ USUAL_BLOCK_NAMES = ["block_size_x", "block_size_y", "block_size_z"]
 USUAL_BLOCK = (256, 1, 1)
 GRID_NAMES = ["grid_size_x", "grid_size_y", "grid_size_z"]
 #: The problem's launch reads these, and geometry() gives their values in this order.
-GEOMETRY = [f"hiptune_{kind}_{axis}" for kind in ("block", "grid") for axis in "xyz"] + ["hiptune_shared"]
+GEOMETRY = [f"hiptune_{kind}_{axis}" for kind in ("block", "grid") for axis in "xyz"] + [
+    "hiptune_shared"
+]
 
 
 def refuse_unsupported(**given: Any) -> None:
@@ -57,7 +59,10 @@ class Setup:
         return {name: own[scope[name]] for name, own in self._by_plain_value.items()}
 
     def block(self, parameters: Parameters) -> list[int]:
-        return [int(parameters.get(n, usual)) for n, usual in zip(self.block_names, USUAL_BLOCK, strict=True)]
+        return [
+            int(parameters.get(n, usual))
+            for n, usual in zip(self.block_names, USUAL_BLOCK, strict=True)
+        ]
 
     def grid(self, parameters: Parameters) -> list[int]:
         size = self._given["problem_size"]
@@ -73,7 +78,9 @@ class Setup:
     def geometry(self, scope: dict[str, Any]) -> dict[str, int]:
         parameters = self.parameters_in(scope)
         shared = int(evaluate((self._given["smem_args"] or {}).get("size", 0), parameters))
-        return dict(zip(GEOMETRY, [*self.block(parameters), *self.grid(parameters), shared], strict=True))
+        return dict(
+            zip(GEOMETRY, [*self.block(parameters), *self.grid(parameters), shared], strict=True)
+        )
 
     def load_arguments(self, device: _native.Device) -> None:
         for place, argument in enumerate(self._given["arguments"]):
@@ -82,27 +89,47 @@ class Setup:
         for place, (symbol, array) in enumerate((self._given["cmem_args"] or {}).items()):
             self.buffers[f"constant_{place}"] = Buffer(array, device, f"cmem_args[{symbol!r}]")
 
-    def problem(self, first: Parameters, tolerance: Mapping[str, float] | None = None) -> _native.Problem:
+    def problem(
+        self, first: Parameters, tolerance: Mapping[str, float] | None = None
+    ) -> _native.Problem:
         """`first` is any valid configuration."""
         source = self._only_source()
         is_file = is_file_name(source)
         text = self._text_for(first)
         if not self._given["lang"] and "__global__" not in text and "#include" not in text:
-            raise NotImplementedError("lang: the source is no CUDA or HIP, which alone are supported")
+            raise NotImplementedError(
+                "lang: the source is no CUDA or HIP, which alone are supported"
+            )
         generates = callable(source) or self._given["defines"] is not None or "grid_size_" in text
-        options = [o for o in self._given["compiler_options"] or [] if not re.match("-arch|-gencode|--gpu-arch", o)]
+        options = [
+            o
+            for o in self._given["compiler_options"] or []
+            if not re.match("-arch|-gencode|--gpu-arch", o)
+        ]
         if self._given["defines"] is None:
             fixed = zip(self.block_names, USUAL_BLOCK, strict=True)
-            options += ["-Dkernel_tuner=1", *(f"-D{n}={usual}" for n, usual in fixed if n not in first)]
+            options += [
+                "-Dkernel_tuner=1",
+                *(f"-D{n}={usual}" for n, usual in fixed if n not in first),
+            ]
         name = self._given["kernel_name"]
-        keys = {
+        keys: dict[str, Any] = {
             "name": re.sub(r"\W.*", "", name),
-            "source": str(Path(source).absolute() if is_file and not generates else self._write_source(first)),
-            "include_paths": [str(Path(source).absolute().parent), os.getcwd()] if is_file else [os.getcwd()],
+            "source": str(
+                Path(source).absolute() if is_file and not generates else self._write_source(first)
+            ),
+            "include_paths": [str(Path(source).absolute().parent), os.getcwd()]
+            if is_file
+            else [os.getcwd()],
             "compiler_options": options,
             "parameters": {name: list(own) for name, own in self._by_plain_value.items()},
             "arguments": self._arguments(tolerance or {}),
-            "launch": {"kernel": name, "block": GEOMETRY[:3], "grid": GEOMETRY[3:6], "shared_bytes": GEOMETRY[6]},
+            "launch": {
+                "kernel": name,
+                "block": GEOMETRY[:3],
+                "grid": GEOMETRY[3:6],
+                "shared_bytes": GEOMETRY[6],
+            },
         }
         problem = _native.Problem.parse(as_json({"format": 1} | keys), Path(keys["name"]))
         # As in Kernel Tuner's own T1 files, only some arrays need have an answer.
@@ -127,7 +154,15 @@ class Setup:
         for place, symbol in enumerate(self._given["cmem_args"] or {}):
             name = f"constant_{place}"
             buffer = self.buffers[name]
-            entries.append({"name": name, "type": buffer.type, "count": buffer.count, "role": "input", "symbol": symbol})
+            entries.append(
+                {
+                    "name": name,
+                    "type": buffer.type,
+                    "count": buffer.count,
+                    "role": "input",
+                    "symbol": symbol,
+                }
+            )
         return entries
 
     def _only_source(self) -> Any:
@@ -159,4 +194,6 @@ class Setup:
 
 
 def is_file_name(source: Any) -> bool:
-    return isinstance(source, os.PathLike) or (isinstance(source, str) and not re.search(r"[\n{;]", source))
+    return isinstance(source, os.PathLike) or (
+        isinstance(source, str) and not re.search(r"[\n{;]", source)
+    )

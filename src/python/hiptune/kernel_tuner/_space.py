@@ -40,7 +40,9 @@ def passes(test: Callable[[Parameters], Any], parameters: Parameters) -> bool:
         return False
 
 
-def configurations_of(values: Mapping[str, Sequence[Any]], rules: Sequence[Rule]) -> list[tuple[int, ...]]:
+def configurations_of(
+    values: Mapping[str, Sequence[Any]], rules: Sequence[Rule]
+) -> list[tuple[int, ...]]:
     """Returns the index of each value. A rule applies as soon as its parameters have theirs."""
     names = list(values)
     due: list[list[Callable[[Parameters], Any]]] = [[] for _ in names]

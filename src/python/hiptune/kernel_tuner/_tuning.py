@@ -45,7 +45,9 @@ def objectives_of(given: Mapping[str, Any]) -> dict[str, bool]:
 
 
 def require_supported(given: Mapping[str, Any]) -> None:
-    others = [o for o in given["observers"] or [] if not isinstance(o, NVMLObserver | RegisterObserver)]
+    others = [
+        o for o in given["observers"] or [] if not isinstance(o, NVMLObserver | RegisterObserver)
+    ]
     strategy = given["strategy"]
     refuse_unsupported(
         observers=[type(observer).__name__ for observer in others],
@@ -68,13 +70,17 @@ class Tuning:
         self._given = given
         self._objectives = objectives_of(given)
         # The engine takes each value once, and its indices must be these.
-        self._values = {n: list({plain(v): v for v in own}.values()) for n, own in given["tune_params"].items()}
+        self._values = {
+            n: list({plain(v): v for v in own}.values()) for n, own in given["tune_params"].items()
+        }
         self._setup = Setup(given, self._values)
         self._device = None if given["simulation_mode"] else open_device(given["device"])
         header = {
             "device_name": self._device and self._device.target.name,
             "kernel_name": given["kernel_name"],
-            "problem_size": "callable" if callable(given["problem_size"]) else given["problem_size"],
+            "problem_size": "callable"
+            if callable(given["problem_size"])
+            else given["problem_size"],
             "tune_params_keys": list(self._values),
             "tune_params": self._values,
             "objective": next(iter(self._objectives)),
@@ -87,7 +93,11 @@ class Tuning:
         start = time.perf_counter()
         space = self._space()
         limits = self._limits(len(space))
-        cached = {key: one for one in space if self._cache.results and (key := self._key(one)) in self._cache.results}
+        cached = {
+            key: one
+            for one in space
+            if self._cache.results and (key := self._key(one)) in self._cache.results
+        }
         if self._device is None:
             self._simulate(list(cached), limits)
         else:
@@ -99,7 +109,9 @@ class Tuning:
                 self._search(self._device, [one for one in space if one not in done], limits)
         results = list(self._recorder.results.values())
         if limits["strategy"] == "exhaustive":
-            results.sort(key=lambda result: [own.index(result[n]) for n, own in self._values.items()])
+            results.sort(
+                key=lambda result: [own.index(result[n]) for n, own in self._values.items()]
+            )
         return results, self._environment(results, 1e3 * (time.perf_counter() - start))
 
     def _parameters(self, indices: Sequence[int]) -> Parameters:
@@ -136,23 +148,31 @@ class Tuning:
 
     def _simulate(self, keys: list[str], limits: dict[str, Any]) -> None:
         if not keys:
-            raise ValueError(f"simulation_mode needs a cache with results, and {self._cache.file} has none")
+            raise ValueError(
+                f"simulation_mode needs a cache with results, and {self._cache.file} has none"
+            )
         progress = Progress(False)
         with tempfile.TemporaryDirectory(prefix="hiptune-") as folder:
             file = Path(folder, "cache.json")
-            file.write_text(self._cache.text({key: self._cache.results[key] for key in keys}), encoding="utf-8")
+            file.write_text(
+                self._cache.text({key: self._cache.results[key] for key in keys}), encoding="utf-8"
+            )
             _native.replay(file, dict(limits), progress)
         for trial in progress.runs[0].trials:
             self._recorder.add_cached(key_of(self._setup.parameters_in(trial.parameters).values()))
 
-    def _search(self, device: _native.Device, space: list[tuple[int, ...]], limits: dict[str, Any]) -> None:
+    def _search(
+        self, device: _native.Device, space: list[tuple[int, ...]], limits: dict[str, Any]
+    ) -> None:
         given, setup = self._given, self._setup
         setup.load_arguments(device)
         tolerance = {"relative": RELATIVE_TOLERANCE, "absolute": given["atol"]}
         problem = setup.problem(self._parameters(space[0]), tolerance)
         answer = given["answer"] or [None] * len(given["arguments"])
         add_checks(problem, setup, device, answer, given["verify"], given["atol"])
-        needs_energy = any(getattr(observer, "needs_energy", False) for observer in given["observers"] or [])
+        needs_energy = any(
+            getattr(observer, "needs_energy", False) for observer in given["observers"] or []
+        )
         options = limits | {
             "backend": device.target.backend,
             "device": device.index,
@@ -180,7 +200,10 @@ class Tuning:
         def objective(scope: dict[str, Any]) -> Any:
             return self._recorder.measured(self._setup.parameters_in(scope), scope)[name]
 
-        return {"metrics": {"hiptune_objective": objective}, "objective": "max:" * higher + "hiptune_objective"}
+        return {
+            "metrics": {"hiptune_objective": objective},
+            "objective": "max:" * higher + "hiptune_objective",
+        }
 
     def _require_working_kernel(self, trials: Sequence[Any]) -> None:
         faulty = [trial for trial in trials if trial.status != "pruned"]
@@ -189,7 +212,11 @@ class Tuning:
 
     def _environment(self, results: list[Result], milliseconds: float) -> dict[str, Any]:
         names, higher = list(self._objectives), list(self._objectives.values())
-        best = get_pareto_results(results, names, higher) if len(names) > 1 else [get_best_config(results, names[0], higher[0])]
+        best = (
+            get_pareto_results(results, names, higher)
+            if len(names) > 1
+            else [get_best_config(results, names[0], higher[0])]
+        )
         if not self._given["quiet"]:
             print(f"best by {' and '.join(names)}:", *map(self._recorder.describe, best), sep="\n")
         return {

@@ -39,7 +39,8 @@ def t4_result(result: Result, tune_params: Mapping[str, Any], objective: str) ->
     return {
         "timestamp": result["timestamp"],
         "configuration": {name: result[name] for name in tune_params},
-        "times": {name: result[key] for name, key in TIMES.items()} | {"runtimes": result.get("times", [])},
+        "times": {name: result[key] for name, key in TIMES.items()}
+        | {"runtimes": result.get("times", [])},
         "invalidity": INVALIDITIES[error],
         "correctness": int(error is None),
         "measurements": [
@@ -58,7 +59,10 @@ def store_output_file(
     objective: str = "time",
 ) -> None:
     rows = [t4_result(result, tune_params, objective) for result in results]
-    write_json(output_filename, {"schema_version": "1.0.0", "metadata": {"timeunit": "milliseconds"}, "results": rows})
+    write_json(
+        output_filename,
+        {"schema_version": "1.0.0", "metadata": {"timeunit": "milliseconds"}, "results": rows},
+    )
 
 
 def store_metadata_file(metadata_filename: str | os.PathLike[str]) -> None:

@@ -55,4 +55,8 @@ class PythonKernel:
                 buffer.write(argument)
         self._kernel.launch()
         wanted = zip(buffers, args, self._outputs, strict=True)
-        return [buffer.read_like(argument) for buffer, argument, is_output in wanted if buffer and is_output]
+        return [
+            buffer.read_like(argument)
+            for buffer, argument, is_output in wanted
+            if buffer and is_output
+        ]

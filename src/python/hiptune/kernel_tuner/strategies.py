@@ -6,7 +6,9 @@ GUIDED = (
     "ordered_greedy_mls pso pyatf_strategies simulated_annealing skopt"
 )
 #: This gives hiptune's strategy for each name.
-STRATEGIES = {"brute_force": "exhaustive", "random_sample": "random"} | dict.fromkeys(GUIDED.split(), "model")
+STRATEGIES = {"brute_force": "exhaustive", "random_sample": "random"} | dict.fromkeys(
+    GUIDED.split(), "model"
+)
 
 
 def __getattr__(name: str) -> str:

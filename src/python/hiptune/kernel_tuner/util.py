@@ -63,4 +63,6 @@ def get_config_string(
         unit = "" if isinstance(value, ErrorConfig) else (units or {}).get(name, "")
         return f"{name}={value:.3f}{unit}" if isinstance(value, float) else f"{name}={value}{unit}"
 
-    return ", ".join(entry(name, value) for name, value in params.items() if name in (keys or params))
+    return ", ".join(
+        entry(name, value) for name, value in params.items() if name in (keys or params)
+    )
