@@ -1,5 +1,7 @@
 #include "measure/checker.hpp"
 
+#include "support/clock.hpp"
+
 namespace hiptune {
 namespace {
 
@@ -41,7 +43,14 @@ std::optional<Complaint> Checker::run(const Entrant& entrant, const Attempt& att
     const std::vector<Call> calls =
         key.buffers().bind(entrant.program, *entrant.candidate->workloads[attempt.test_case]);
     key.buffers().start(attempt.leftovers);
+    Device& device = context_.utilities.device();
+    if (attempt.test_case == 0) device.synchronize();
+    const Clock::time_point start = Clock::now();
     key.buffers().run(calls);
+    if (attempt.test_case == 0) {
+      device.synchronize();
+      last_run_ms_ = milliseconds_since(start);
+    }
   } catch (const KernelFault& fault) {
     return Complaint{fault.what()};
   }

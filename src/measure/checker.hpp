@@ -29,6 +29,8 @@ class Checker {
 
   /// Runs it once at every size, on the usual data. Every row gets this.
   Measurement check(const Entrant& entrant);
+  /// Returns how long the host waited for the latest launches at the tuned size.
+  double last_run_ms() const { return last_run_ms_; }
   /// Runs it at every size on fresh data, over leftovers, and on wider data.
   Measurement audit(const Entrant& entrant, Audit depth);
 
@@ -56,6 +58,7 @@ class Checker {
                          std::string_view circumstance) const;
 
   CheckContext context_;
+  double last_run_ms_ = 0;
   /// There is one for each size.
   std::vector<std::unique_ptr<AnswerKey>> keys_;
 };

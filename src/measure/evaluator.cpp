@@ -137,6 +137,16 @@ void Evaluator::take_sample(Entrant& entrant, const Stopwatch::Enqueue& batch,
   entrant.samples.push_back(stopwatch_.sample(batch));
 }
 
+/// The launch of a check is neither gated nor cold, which matters little if it takes this long.
+bool Evaluator::check_shows_it_hopeless(const Entrant& entrant, std::optional<double> best_ms) const {
+  constexpr double kLongMilliseconds = 20;
+  const double ms = checker_->last_run_ms();
+  return best_ms && setup_.target.is_gpu() && !setup_.method.iters && ms > kLongMilliseconds &&
+         is_hopeless(ms, *best_ms, true) &&
+         std::ranges::all_of(entrant.candidate->workloads[0]->launches, &LaunchSpec::timed) &&
+         std::ranges::none_of(setup_.cases[0].buffers, &BufferSpec::any_order);
+}
+
 void Evaluator::take_samples(Entrant& entrant, std::optional<double> best_ms) {
   const TimingMethod& method = setup_.method;
   int warmup = method.warmup;
@@ -199,12 +209,16 @@ Measurement Evaluator::measure(const Candidate& candidate, std::optional<double>
     result = checker_->check(entrant);
   }
   if (has_failed(result) || setup_.untimed) return result;
-  {
-    const ScopedTimer timer(spans_, Activity::time);
-    take_samples(entrant, best_ms);
+  if (check_shows_it_hopeless(entrant, best_ms)) {
+    entrant.samples = {checker_->last_run_ms()};
+  } else {
+    {
+      const ScopedTimer timer(spans_, Activity::time);
+      take_samples(entrant, best_ms);
+    }
+    if (Measurement timed = check_sample(entrant, DataSet::usual, false); has_failed(timed))
+      return timed;
   }
-  if (Measurement timed = check_sample(entrant, DataSet::usual, false); has_failed(timed))
-    return timed;
   entrant.timing = summarise(entrant.samples, method.statistic);
   constexpr double kSecondsForEnergy = 0.25;
   if (setup_.energy == EnergyOf::all)

@@ -46,6 +46,7 @@ class Evaluator {
   Entrant enter(const Candidate& candidate, std::size_t index);
   Stopwatch::Enqueue warm_up(const Entrant& entrant, int calls);
   void take_sample(Entrant& entrant, const Stopwatch::Enqueue& batch, bool poisons_outputs);
+  bool check_shows_it_hopeless(const Entrant& entrant, std::optional<double> best_ms) const;
   void take_samples(Entrant& entrant, std::optional<double> best_ms);
   std::optional<Energy> energy_of(const Entrant& entrant, double ms, double seconds);
   Measurement check_sample(const Entrant& entrant, DataSet set, bool had_poison);

@@ -1,6 +1,6 @@
 #include "arrays.hpp"
 
-#include <array>
+#include <algorithm>
 
 namespace hiptune::python {
 namespace {
@@ -52,7 +52,7 @@ std::optional<Backend> ArrayView::backend() const {
   }
 }
 
-const ArrayReader::Library& ArrayReader::library_of(nb::handle object) {
+ArrayReader::Library& ArrayReader::library_of(nb::handle object) {
   if (const auto known = libraries_.find(Py_TYPE(object.ptr())); known != libraries_.end())
     return known->second;
   const nb::object exporter = array_helper("exporter_of")(object);
@@ -60,7 +60,9 @@ const ArrayReader::Library& ArrayReader::library_of(nb::handle object) {
                   .method = exporter[0],
                   .keywords = exporter[1],
                   .values = exporter[2],
-                  .stream_getter = exporter[3]};
+                  .stream_getter = exporter[3],
+ .stream_attribute = exporter[4],
+ .is_cupy = array_helper("library_of")(object).equal(nb::str("cupy"))};
   constexpr const char* kTable = "dlpack_exchange_api";
   const nb::object table = nb::getattr(object.type(), "__dlpack_c_exchange_api__", nb::none());
   if (PyCapsule_IsValid(table.ptr(), kTable) != 0) {
@@ -70,15 +72,41 @@ const ArrayReader::Library& ArrayReader::library_of(nb::handle object) {
   return libraries_.emplace(Py_TYPE(object.ptr()), std::move(library)).first->second;
 }
 
+/// Returns false where only an export can tell.
+bool ArrayReader::read_attributes(const Library& library, nb::handle array, ArrayView& view) const {
+  const nb::object dtype = nb::getattr(array, dtype_);
+  const auto known = std::ranges::find_if(library.exported_types, [&](const auto& type) { return std::get<0>(type).is(dtype); });
+  if (known == library.exported_types.end() || !nb::getattr(array, is_contiguous_, nb::none()).is(Py_True))
+    return false;
+  const auto shape = nb::borrow<nb::tuple>(nb::getattr(array, shape_));
+  if (shape.size() > view.extents.size()) return false;
+  for (std::size_t i = 0; i < shape.size(); ++i) view.extents[i] = PyLong_AsLongLong(PyTuple_GET_ITEM(shape.ptr(), i));
+  const nb::object memory = nb::getattr(array, data_);
+  view.tensor = {.data = PyLong_AsVoidPtr(nb::getattr(memory, address_).ptr()),
+                 .device = {std::get<2>(*known), nb::cast<std::int32_t>(nb::getattr(memory, device_))},
+                 .ndim = static_cast<std::int32_t>(shape.size()),
+                 .dtype = std::get<1>(*known),
+                 .shape = view.extents.data()};
+  return true;
+}
+
 bool ArrayReader::read(nb::handle object, ArrayView& view) {
-  const Library& library = library_of(object);
+  Library& library = library_of(object);
   if (library.method.is_none()) return false;
   view.is_read_only = false;
   if (library.api != nullptr) {
     if (library.api->describe(object.ptr(), &view.tensor) != 0) throw nb::python_error();
-    return true;
+  } else if (!library.is_cupy || !read_attributes(library, object, view)) {
+    read_export(library, object, view);
+    constexpr std::size_t kMostTypes = 32;
+    if (library.is_cupy && view.is_contiguous() && library.exported_types.size() < kMostTypes)
+      library.exported_types.emplace_back(nb::getattr(object, dtype_), view.tensor.dtype, view.tensor.device.device_type);
   }
-  std::array<PyObject*, 3> arguments{object.ptr()};
+  return true;
+}
+
+void ArrayReader::read_export(const Library& library, nb::handle array, ArrayView& view) {
+  std::array<PyObject*, 3> arguments{array.ptr()};
   const Py_ssize_t count = PyTuple_GET_SIZE(library.values.ptr());
   for (Py_ssize_t i = 0; i < count; ++i)
     arguments.at(i + 1) = PyTuple_GET_ITEM(library.values.ptr(), i);
@@ -86,13 +114,12 @@ bool ArrayReader::read(nb::handle object, ArrayView& view) {
                                                 count > 0 ? library.keywords.ptr() : nullptr);
   if (capsule != nullptr) {
     read_capsule(nb::steal(capsule), view);
-    return true;
+    return;
   }
   const nb::python_error refusal;
-  const nb::object bits = array_helper("export_as_bits")(object, refusal.value());
+  const nb::object bits = array_helper("export_as_bits")(array, refusal.value());
   read_capsule(bits[0], view);
   view.tensor.dtype.code = nb::cast<std::uint8_t>(bits[1]);
-  return true;
 }
 
 void* ArrayReader::current_stream(nb::handle array, const ArrayView& view) {
@@ -103,7 +130,7 @@ void* ArrayReader::current_stream(nb::handle array, const ArrayView& view) {
   if (library.api != nullptr) {
     if (library.api->current_stream(type, index, &stream) != 0) throw nb::python_error();
   } else if (!library.stream_getter.is_none()) {
-    stream = PyLong_AsVoidPtr(library.stream_getter(index).ptr());
+    stream = PyLong_AsVoidPtr(nb::getattr(library.stream_getter(index), library.stream_attribute).ptr());
   }
   return stream;
 }

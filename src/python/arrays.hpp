@@ -1,8 +1,11 @@
 // Reads any library's arrays through DLPack, at little cost per call.
 #pragma once
 
+#include <array>
 #include <span>
+#include <tuple>
 #include <unordered_map>
+#include <vector>
 
 #include "dlpack.hpp"
 #include "hiptune/target.hpp"
@@ -17,6 +20,8 @@ struct ArrayView {
   bool is_read_only = false;
   /// The tensor's shape may lie in this.
   nb::object capsule;
+  /// Or else in this, so a view must not move once it is filled.
+  std::array<std::int64_t, 8> extents;
 
   void* data() const { return static_cast<char*>(tensor.data) + tensor.byte_offset; }
   std::span<const std::int64_t> shape() const {
@@ -45,11 +50,26 @@ class ArrayReader {
     nb::object keywords;
     nb::object values;
     nb::object stream_getter;
+    nb::object stream_attribute;
+    /// A CuPy array's attributes take half the time of its export. For that, this has the DLPack
+    /// type and device type that an export gave for each dtype object.
+    bool is_cupy = false;
+    std::vector<std::tuple<nb::object, nb::dlpack::dtype, std::int32_t>> exported_types = {};
   };
 
-  const Library& library_of(nb::handle object);
+  Library& library_of(nb::handle object);
+  bool read_attributes(const Library& library, nb::handle array, ArrayView& view) const;
+  static void read_export(const Library& library, nb::handle array, ArrayView& view);
+
+  static nb::str interned(const char* name) { return nb::steal<nb::str>(PyUnicode_InternFromString(name)); }
 
   std::unordered_map<PyTypeObject*, Library> libraries_;
+  nb::str dtype_ = interned("dtype");
+  nb::str shape_ = interned("shape");
+  nb::str data_ = interned("data");
+  nb::str address_ = interned("ptr");
+  nb::str device_ = interned("device_id");
+  nb::str is_contiguous_ = interned("_c_contiguous");
 };
 
 }  // namespace hiptune::python

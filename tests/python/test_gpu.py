@@ -87,6 +87,8 @@ def test_cupy_on_its_current_stream() -> None:
         cupy.cuda.Device().synchronize()
         kernel(y, x, 1000, 3.0)
         assert bool((y == 3 * x).all())
+        with pytest.raises(ValueError, match="x is not contiguous"):
+            kernel(y, cupy.arange(2000, dtype="f")[::2], 1000, 3.0)
         stream.begin_capture()
         kernel(y, x, 1000, 5.0)
         graph = stream.end_capture()

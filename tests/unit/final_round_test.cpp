@@ -30,6 +30,13 @@ TEST_SUITE("unit") {
     CHECK(winner_of(search.run(3)) == 2);
   }
 
+  TEST_CASE("a long and hopeless kernel is launched only for its check") {
+    FakeSearch search;
+    search.gpu.script = [](int id) { return FakeLaunch{id == 3 ? 50.0 : 1}; };
+    CHECK(trial_of(search.run(4), 3).time_ms().value() == doctest::Approx(50));
+    CHECK(std::ranges::count(search.gpu.log, "kernel 3") == 1);
+  }
+
   TEST_CASE("finalists of equal speed are marked as tied") {
     FakeSearch search;
     search.gpu.script = [](int id) { return FakeLaunch{id == 2 ? 1.05 : 1}; };

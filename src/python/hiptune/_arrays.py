@@ -36,9 +36,10 @@ def library_of(array: Any) -> str:
 
 def exporter_of(
     example: Any,
-) -> tuple[Any, tuple[str, ...], tuple[Any, ...], Callable[[int], int] | None]:
-    """Returns a type's __dlpack__, the keywords and values for it, and what gives its stream.
+) -> tuple[Any, tuple[str, ...], tuple[Any, ...], Callable[[int], Any] | None, str]:
+    """Returns a type's __dlpack__, the keywords and values for it, and how to find its stream.
 
+    The last two are a function of the device's number, and the attribute that holds the handle.
     A library whose current stream is known need not wait for any other, which -1 tells it. Any
     other library orders its work before the default stream, on which the kernel then runs.
     """
@@ -50,14 +51,14 @@ def exporter_of(
         def export(tensor: Any) -> Any:
             return tensor.detach().__dlpack__(stream=-1 if tensor.is_cuda else None)
 
-        return export, (), (), lambda device: cuda.current_stream(device).cuda_stream
+        return export, (), (), cuda.current_stream, "cuda_stream"
     if method and library == "cupy":
         current = sys.modules["cupy"].cuda.get_current_stream
-        return method, ("stream",), (-1,), lambda device: current(device).ptr
+        return method, ("stream",), (-1,), current, "ptr"
     if method and library == "numpy" and int(sys.modules["numpy"].__version__[0]) > 1:
         # Without a version, NumPy refuses an array that is read-only.
-        return method, ("max_version",), ((1, 0),), None
-    return method, (), (), None
+        return method, ("max_version",), ((1, 0),), None, ""
+    return method, (), (), None, ""
 
 
 def export_as_bits(array: Any, refusal: BaseException) -> tuple[Any, int]:
@@ -66,7 +67,7 @@ def export_as_bits(array: Any, refusal: BaseException) -> tuple[Any, int]:
     if code is None:
         raise refusal
     bits = array.view(f"u{array.dtype.itemsize}")
-    method, keywords, values, _ = exporter_of(bits)
+    method, keywords, values, *_ = exporter_of(bits)
     return method(bits, **dict(zip(keywords, values, strict=True))), code
 
 
