@@ -42,9 +42,12 @@ extern "C" __global__ STREAMED_KERNEL void routine_xgemm_streamed(
 
 #else
 
-extern "C" __global__ __launch_bounds__(tiled::kThreads, MIN_BLOCKS) void routine_xgemm_tiled(
-    int size, long long offset, Real alpha, Real beta, const Real* __restrict__ a,
-    const Real* __restrict__ b, Real* __restrict__ results) {
+extern "C" __global__ __launch_bounds__(
+    tiled::kThreads, tiled::kMinResident) void routine_xgemm_tiled(int size, long long offset,
+                                                                   Real alpha, Real beta,
+                                                                   const Real* __restrict__ a,
+                                                                   const Real* __restrict__ b,
+                                                                   Real* __restrict__ results) {
   using namespace tiled;
   const int2 origin = tile_origin(blockIdx.x, size, size);
   product(size, size, 0, size, a, size, b, size, origin)

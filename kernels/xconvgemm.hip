@@ -49,7 +49,7 @@ class PatchMover : public Share<TILE_M, false> {
   int corners_[VECTOR];
 };
 
-extern "C" __global__ __launch_bounds__(kThreads, MIN_BLOCKS) void xconvgemm(
+extern "C" __global__ __launch_bounds__(kThreads, kMinResident) void xconvgemm(
     int channels, int height, int width, int num_kernels, const Real* __restrict__ images,
     const Real* __restrict__ weights, Real* __restrict__ results) {
   const int m = (height - KERNEL_H + 1) * (width - KERNEL_W + 1);

@@ -48,7 +48,7 @@ extern "C" __global__ STREAMED_KERNEL void xgemm_streamed_split(int m, int n, in
 
 #elif SPLIT_K == 1
 
-extern "C" __global__ __launch_bounds__(kThreads, MIN_BLOCKS) void xgemm(
+extern "C" __global__ __launch_bounds__(kThreads, kMinResident) void xgemm(
     int m, int n, int k, Real alpha, Real beta, const Real* __restrict__ a,
     const Real* __restrict__ b, Real* __restrict__ c, int lda, int ldb, int ldc) {
   const int2 origin = tile_origin(blockIdx.x, m, n);
@@ -58,7 +58,7 @@ extern "C" __global__ __launch_bounds__(kThreads, MIN_BLOCKS) void xgemm(
 
 #else
 
-extern "C" __global__ __launch_bounds__(kThreads, MIN_BLOCKS) void xgemm_split(
+extern "C" __global__ __launch_bounds__(kThreads, kMinResident) void xgemm_split(
     int m, int n, int k, const Real* __restrict__ a, const Real* __restrict__ b,
     Sum* __restrict__ parts, int lda, int ldb) {
   const int2 origin = tile_origin(blockIdx.x, m, n);

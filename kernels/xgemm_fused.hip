@@ -68,7 +68,7 @@ struct TileOfBatch {
 
 #if SPLIT_K == 1
 
-extern "C" __global__ __launch_bounds__(kThreads, MIN_BLOCKS) void xgemm_fused(
+extern "C" __global__ __launch_bounds__(kThreads, kMinResident) void xgemm_fused(
     int m, int n, int k, const Operand* __restrict__ a, int lda, long long a_stride,
     const Operand* __restrict__ b, int ldb, long long b_stride, Real* __restrict__ c, int ldc,
     long long c_stride, EPILOGUE_PARAMETERS) {
@@ -79,7 +79,7 @@ extern "C" __global__ __launch_bounds__(kThreads, MIN_BLOCKS) void xgemm_fused(
 
 #else
 
-extern "C" __global__ __launch_bounds__(kThreads, MIN_BLOCKS) void xgemm_fused_split(
+extern "C" __global__ __launch_bounds__(kThreads, kMinResident) void xgemm_fused_split(
     int m, int n, int k, const Operand* __restrict__ a, int lda, long long a_stride,
     const Operand* __restrict__ b, int ldb, long long b_stride, Sum* __restrict__ parts) {
   const auto [matrix, origin] = TileOfBatch(m, n);

@@ -31,14 +31,16 @@ add_layer(report PUBLIC support PRIVATE results)
 add_layer(api PRIVATE problem problem_files)
 add_layer(launcher PRIVATE api tuning BATCH 7)
 add_layer(tuners PUBLIC support PRIVATE api)
+add_layer(doctor PUBLIC support)
 # The command line sees the public headers, the reporters and plumbing, and nothing of the engine.
-add_layer(cli PUBLIC report LIBRARIES CLI11::CLI11 hiptune_interface_bodies APART request.cpp)
+add_layer(cli PUBLIC report PRIVATE doctor LIBRARIES CLI11::CLI11 hiptune_interface_bodies APART request.cpp)
 
 # This gives the bodies of the public interface to the linker, and none of their private headers.
 add_library(hiptune_interface_bodies INTERFACE)
 foreach(layer tuners launcher tuning database)
   target_link_libraries(hiptune_interface_bodies INTERFACE $<LINK_ONLY:hiptune_layer_${layer}>)
 endforeach()
+target_link_libraries(hiptune_layer_doctor PRIVATE hiptune_interface_bodies)
 
 target_include_directories(hiptune_layer_support PUBLIC include)
 target_compile_definitions(hiptune_layer_support PUBLIC HIPTUNE_VERSION="${PROJECT_VERSION}")
@@ -75,7 +77,8 @@ else()
     target_compile_options(hiptune_layer_${layer} PRIVATE $<$<CONFIG:Release>:-O1>)
   endforeach()
   target_compile_options(hiptune_layer_cli PRIVATE -O0)
-  set_target_properties(hiptune_layer_cli PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
+  target_compile_options(hiptune_layer_doctor PRIVATE -O0)
+  set_target_properties(hiptune_layer_cli hiptune_layer_doctor PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
 endif()
 
 file(GLOB sparse CONFIGURE_DEPENDS tuners/sparse/*.cpp)
@@ -87,7 +90,7 @@ add_library(hiptune_library SHARED)
 add_library(hiptune::hiptune ALIAS hiptune_library)
 # Of several copies of a template the linker keeps the first, so the least optimised layers come last.
 foreach(layer support expression space source launch measure problem results search workers tuning
-              launcher tuners problem_files database report api cli)
+              launcher tuners problem_files database report api doctor cli)
   target_sources(hiptune_library PRIVATE $<TARGET_OBJECTS:hiptune_layer_${layer}>)
 endforeach()
 set_target_properties(hiptune_library PROPERTIES

@@ -13,3 +13,13 @@ struct Float8E4M3 {
     return 256 * static_cast<float>(half);
   }
 };
+
+// Returns four such numbers as FNUZ numbers of half their value. That format has the same fields,
+// but its one NaN takes the place of -0.
+__device__ __forceinline__ unsigned halved_as_fnuz(unsigned word) {
+  constexpr unsigned kSigns = 0x80808080U;
+  const unsigned magnitudes = word & ~kSigns;
+  const unsigned is_not_zero = (magnitudes + ~kSigns) & kSigns;
+  const unsigned is_nan = (magnitudes + 0x01010101U) & kSigns;
+  return (word & is_not_zero) | is_nan | (magnitudes ^ (is_nan - (is_nan >> 7)));
+}

@@ -70,7 +70,12 @@ template <class To, class From>
 __device__ __forceinline__ To same_bits(const From& from) {
   static_assert(sizeof(To) == sizeof(From), "no bit is lost or made up");
   To to;
+  // hiprtc's memcpy moves single bytes, and NVRTC lacks the builtin.
+#ifdef __CUDACC_RTC__
   memcpy(&to, &from, sizeof(To));
+#else
+  __builtin_memcpy(&to, &from, sizeof(To));
+#endif
   return to;
 }
 

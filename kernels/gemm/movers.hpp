@@ -5,6 +5,18 @@
 
 namespace tiled {
 
+// Returns one operand, or several, in the format that the matrix cores read.
+template <class Operands>
+__device__ __forceinline__ Operands for_core(Operands operands) {
+#if GEMM_FNUZ_CORE
+  unsigned words[(sizeof(Operands) + 3) / 4] = {};
+  __builtin_memcpy(words, &operands, sizeof(operands));
+  for (unsigned& word : words) word = halved_as_fnuz(word);
+  __builtin_memcpy(&operands, words, sizeof(operands));
+#endif
+  return operands;
+}
+
 // Which packs of a slice a thread moves. "Along" is the direction in which the source is
 // contiguous; a thread's packs lie kStep apart in the other.
 template <int kExtent, bool kAlongK>
@@ -33,7 +45,8 @@ struct Share {
     constexpr int kAlong = Tile::kTransposes ? 1 : kVector;
     Elements packs[kPacks];
 #pragma unroll
-    for (int i = 0; i < kPacks; ++i) packs[i] = same_bits<Elements>(first_used_here(staged[i]));
+    for (int i = 0; i < kPacks; ++i)
+      packs[i] = same_bits<Elements>(for_core(first_used_here(staged[i])));
 #pragma unroll
     for (int i = 0; i < kPacks; i += kAcross) {
 #pragma unroll
@@ -116,7 +129,8 @@ class MatrixMover : public Share<kExtent, kAlongK> {
       }
 #pragma unroll
       for (int v = 0; v < kVector; ++v)
-        *tile.slot(along + v, across + i * kStep) = static_cast<Sums::Stored>(elements[v]);
+        *tile.slot(along + v, across + i * kStep) =
+            static_cast<Sums::Stored>(for_core(elements[v]));
     }
   }
 

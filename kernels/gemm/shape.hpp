@@ -43,6 +43,20 @@
 #include "../common/float8.hpp"
 #endif
 
+// Whether AMD's matrix cores take the 8-bit operands as they are. gfx942 has the FNUZ format, which
+// the cpu backend emulates too.
+#if defined(FLOAT8_OPERANDS) && MATRIX_CORE == 2 && (defined(__gfx942__) || defined(HIPTUNE_CPU))
+#define GEMM_FNUZ_CORE 1
+#else
+#define GEMM_FNUZ_CORE 0
+#endif
+#if GEMM_FNUZ_CORE || \
+    defined(FLOAT8_OPERANDS) && (MATRIX_CORE == 4 || MATRIX_CORE == 2 && defined(__gfx950__))
+#define GEMM_FLOAT8_CORE 1
+#else
+#define GEMM_FLOAT8_CORE 0
+#endif
+
 namespace tiled {
 
 // The elements of A and B.
@@ -59,6 +73,14 @@ constexpr int kThreads = TILE_M / THREAD_M * (TILE_N / kThreadN);
 constexpr int kLanesN = HIPTUNE_WAVE_SIZE / LANES_M;
 constexpr int kWaveM = LANES_M * THREAD_M;
 constexpr int kWaveN = kLanesN * kThreadN;
+
+// The second launch bound counts blocks on NVIDIA. On AMD it counts the waves of each of four
+// SIMDs.
+#ifdef __AMDGCN__
+constexpr int kMinResident = (MIN_BLOCKS * kThreads / HIPTUNE_WAVE_SIZE + 3) / 4;
+#else
+constexpr int kMinResident = MIN_BLOCKS;
+#endif
 
 static_assert(TILE_M % kWaveM == 0 && TILE_N % kWaveN == 0, "waves must tile the block");
 

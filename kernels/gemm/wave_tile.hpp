@@ -8,6 +8,8 @@
 
 #if MATRIX_CORE == 1
 #include "cores/mma.hpp"
+#elif GEMM_FLOAT8_CORE
+#include "cores/amd_float8.hpp"
 #elif MATRIX_CORE == 2
 #include "cores/mfma.hpp"
 #else
@@ -18,7 +20,11 @@ namespace tiled {
 
 class Sums {
  public:
+#if GEMM_FLOAT8_CORE
+  using Stored = Operand;
+#else
   using Stored = Real;
+#endif
   static constexpr int kRun = Core::kRun;
   static constexpr int kChunk = Core::kChunk;
 
@@ -52,6 +58,8 @@ class Sums {
 #pragma unroll
       for (int i = 0; i < kBlocksM * kRows; ++i) {
         sums[j][i] = blocks_[j / kColumns][i / kRows][j % kColumns * kRows + i % kRows];
+        // Each operand was read as half its value.
+        if (GEMM_FNUZ_CORE) sums[j][i] *= 4;
       }
     }
     output.write(sums, *this);

@@ -32,12 +32,7 @@ add_backend_library(measure cpu SOURCES cpu/open_device.cpp LIBRARIES hiptune_cp
 add_launch_module(cpu cpu/application_runtime.cpp)
 message(STATUS "Backend cpu: yes")
 
-file(GLOB rocm /opt/rocm*)
-list(PREPEND rocm $ENV{ROCM_PATH})
-find_path(HIP_INCLUDE_DIR hip/hiprtc.h HINTS ${rocm} PATH_SUFFIXES include)
-find_library(HIP_LIBRARY amdhip64 HINTS ${rocm} PATH_SUFFIXES lib)
-# Before ROCm 5.3 hiprtc is part of the runtime.
-find_library(HIPRTC_LIBRARY NAMES hiprtc amdhip64 NAMES_PER_DIR HINTS ${rocm} PATH_SUFFIXES lib)
+include(find_hip.cmake)
 if(HIP_INCLUDE_DIR AND HIP_LIBRARY)
   add_library(hiptune_hip INTERFACE)
   target_include_directories(hiptune_hip SYSTEM INTERFACE ${HIP_INCLUDE_DIR})

@@ -101,6 +101,8 @@ ExitCode execute(const Request& request) {
   switch (request.command) {
     case Command::devices:
       return list_devices(console);
+    case Command::doctor:
+      return run_doctor_command(request, console);
     case Command::space:
       return count_space(request, console);
     case Command::replay:

@@ -14,6 +14,7 @@ ExitCode execute(const Request& request);
 /// Runs `tune`, `check` or `sweep`.
 ExitCode run_tuning_command(const Request& request, Console& console);
 ExitCode run_replay_command(const Request& request, Console& console);
+ExitCode run_doctor_command(const Request& request, Console& console);
 ExitCode run_apply_command(const Request& request, Console& console);
 ExitCode run_export_command(const Request& request);
 ExitCode run_report_command(const Request& request);

@@ -192,6 +192,10 @@ class Flags {
     group_ = "Timing";
     app_.add_flag("--compare", options_.compare, "Times the vendor's library beside the winner")
         ->group(group_);
+    add("--flush-size", "MIB", "Read before a cold sample; default: twice the last cache",
+        [&session = session_](Text text, Text flag) {
+          session.flush_bytes = whole_number(text, flag, 1, 1 << 20) << 20;
+        });
     TimingMethod& method = options_.timing;
     duration("--timeout", "For one launch; default: adapts to the times seen",
              options_.launch_timeout_s);

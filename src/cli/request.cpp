@@ -59,6 +59,19 @@ void declare(CLI::App& app, Command command, Request& request) {
   switch (command) {
     case Command::devices:
       return;
+    case Command::doctor:
+      app.add_flag("--test", request.self_test,
+                   "Also tests the tuners, matrix cores, timers and recovery");
+      app.add_option("--only", request.inputs,
+                     "Some of: tuners, cores, timers, gate, recovery, hang")
+          ->type_name("TEST,TEST")
+          ->delimiter(',')
+          ->needs("--test");
+      app.add_flag("--hang", request.tests_hang,
+                   "Also tests a kernel that hangs, which may reset a desktop's GPU")
+          ->needs("--test");
+      flags.device();
+      return flags.output("The file for a report. Default with --test: hiptune_doctor.txt");
     case Command::init:
       app.add_option("SOURCE", request.input, "A HIP or CUDA file")->required();
       app.add_option("--kernel", request.kernel,
@@ -122,6 +135,7 @@ void declare_commands(CLI::App& app, Request& request) {
   app.require_subcommand(0, 1);
   for (const auto& [command, name, help] :
        {std::tuple{Command::devices, "devices", "Lists the devices, and why a backend has none"},
+        {Command::doctor, "doctor", "Says whether a GPU works, and what to do if not"},
         {Command::init, "init", "Writes a first problem file for a kernel"},
         {Command::tune, "tune", "Tunes a problem, or with `all` every built-in tuner"},
         {Command::check, "check", "Compiles or sanitizes a problem's configurations; needs no GPU"},

@@ -7,6 +7,7 @@ namespace hiptune {
 
 enum class Command {
   devices,
+  doctor,
   tune,
   check,
   space,
@@ -50,6 +51,9 @@ struct Request {
   std::size_t in_flight = 1;
   bool sanitize = false;
   bool mpi = false;
+  /// These are for `doctor`, whose `inputs` name the tests to run.
+  bool self_test = false;
+  bool tests_hang = false;
 
   // These are for `init`, `report` and `db`.
   std::string kernel;

@@ -23,11 +23,14 @@ std::int64_t nvidia_shared_bytes(long capability) {
 const Capabilities& capabilities_of(Backend backend) {
   // These are in the order of Backend.
   static constexpr std::array kCapabilities{
-      Capabilities{.max_threads_along = UINT32_MAX,
+      Capabilities{.max_blocks_along = {INT32_MAX, 65'536, 65'536},
+                   .max_threads_along = UINT32_MAX,
                    .vendor = "AMD",
                    .blas_library = "rocBLAS",
                    .sparse_library = "rocSPARSE",
-                   .toolkit = "HIP"},
+                   .toolkit = "HIP",
+                   .has_partitions = true,
+                   .pci_vendor = "0x1002"},
       Capabilities{.max_blocks_along = {INT32_MAX, 65'535, 65'535},
                    .max_block_depth = 64,
                    .max_registers_per_block = 65'536,
@@ -35,7 +38,8 @@ const Capabilities& capabilities_of(Backend backend) {
                    .vendor = "NVIDIA",
                    .blas_library = "cuBLAS",
                    .sparse_library = "cuSPARSE",
-                   .toolkit = "CUDA toolkit"},
+                   .toolkit = "CUDA toolkit",
+                   .pci_vendor = "0x10de"},
       Capabilities{.is_gpu = false,
                    .has_cooperative_launch = false,
                    .has_textures = false,

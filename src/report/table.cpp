@@ -101,9 +101,12 @@ void append_metric_cells(const Trial& trial, const RunInfo& run, std::string_vie
     cells.push_back(significant(trial.timing->time).append(time_suffix));
     if (run.throughput) cells.push_back(significant(run.throughput->rate(trial.timing->time)));
   } else if (run.kind == RunKind::check && trial.resources) {
-    cells.insert(cells.end(),
-                 {number_cell(trial.resources->registers), number_cell(trial.resources->spills),
-                  std::to_string(trial.resources->shared_bytes)});
+    cells.insert(
+        cells.end(),
+        {number_cell(trial.resources->registers), number_cell(trial.resources->spills),
+         std::to_string(trial.resources->shared_bytes),
+         trial.resources->occupancy ? fmt::format("{:.0f}%", 100 * *trial.resources->occupancy)
+                                    : "-"});
   }
 }
 
@@ -141,8 +144,10 @@ void Table::print_full_header(const RunInfo& run) {
     columns_.push_back({.label = "time", .width = 12});
     if (run.throughput) columns_.push_back({.label = run.throughput->unit, .width = 8});
   } else {
-    columns_.insert(columns_.end(),
-                    {{.label = "registers"}, {.label = "spills"}, {.label = "shared bytes"}});
+    columns_.insert(columns_.end(), {{.label = "registers"},
+                                     {.label = "spills"},
+                                     {.label = "shared bytes"},
+                                     {.label = "occupancy"}});
   }
   std::vector<std::string> labels;
   labels.reserve(columns_.size());
@@ -173,7 +178,8 @@ void Table::print_fitted_header(const RunInfo& run, std::size_t width) {
   } else {
     columns_.insert(columns_.end(), {{.label = "registers", .width = 3},
                                      {.label = "spills", .width = 6},
-                                     {.label = "shared (B)", .width = 10}});
+                                     {.label = "shared (B)", .width = 10},
+                                     {.label = "occupancy", .width = 4, .optional = true}});
   }
   layout_.emplace(columns_, width);
   if (!fixed.empty()) console_.note("Fixed parameters: " + describe(fixed));

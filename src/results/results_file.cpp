@@ -161,6 +161,9 @@ Json own_fields(const Results& results) {
           {"verification", verification_of(results)},
           {"sanitized", run.sanitized},
           {"timing", run.method ? json_of(*run.method) : Json()},
+          {"flush_bytes", run.method && run.method->cache == CacheState::cold
+                              ? 2 * run.target.last_level_cache_bytes
+                              : 0},
           {"objective", json_of(run.objective)},
           {"second_objective", run.second_objective ? json_of(*run.second_objective) : Json()},
           {"strategy", run.strategy},

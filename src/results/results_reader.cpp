@@ -45,6 +45,7 @@ RunInfo stored_run(const JsonPlace& file, const JsonPlace& own) {
       .strategy = own.value_or("strategy", std::string()),
       .seed = own.value_or("seed", std::uint64_t{0})};
   run.method = read_method(own);
+  run.target.last_level_cache_bytes = own.value_or("flush_bytes", std::int64_t{0}) / 2;
   run.objective = read_objective(own);
   if (own.find("second_objective")) run.second_objective = read_objective(own, "second_objective");
   run.sizes = read_sizes(own);

@@ -67,6 +67,7 @@ Json json_of(const Trial& trial) {
     json["resources"] = {{"registers", used->registers},
                          {"spills", used->spills},
                          {"shared_bytes", used->shared_bytes}};
+    if (used->occupancy) json["resources"]["occupancy"] = *used->occupancy;
   }
   json["message"] = trial.message;
   if (!trial.kernel.empty()) json["kernel"] = trial.kernel;
@@ -145,7 +146,8 @@ Trial read_trial(const JsonPlace& place) {
   if (const auto used = place.find("resources")) {
     trial.resources = Resources{used->value_or("registers", std::optional<int>()),
                                 used->value_or("spills", std::optional<int>()),
-                                used->at("shared_bytes").as<std::int64_t>()};
+                                used->at("shared_bytes").as<std::int64_t>(),
+                                used->value_or("occupancy", std::optional<double>())};
   }
   trial.timing = read_timing(place);
   trial.metrics = place.value_or("metrics", trial.metrics);

@@ -133,12 +133,16 @@ Fingerprint fingerprint_of(const Instance& instance, const RunInfo& run) {
   for (const CompilerOptionRule& option : problem.compiler_options)
     launches += json_text({option.text, option.when ? option.when->text() : ""});
   const Target& target = run.target;
+  // A partition of an AMD chip has the name of the whole.
+  const std::string units = target.capabilities().has_partitions
+                                ? fmt::format(", {} compute units", target.compute_units)
+                                : "";
   return {{"the source", run.source_hash},
           {"the reference", expected.empty() ? "none" : content_hash(expected)},
           {"the launches", content_hash(launches)},
           {"the compiler", run.compiler},
-          {"the device",
-           fmt::format("{}, {}, waves of {}", target.name, target.architecture, target.wave_size)},
+          {"the device", fmt::format("{}, {}, waves of {}{}", target.name, target.architecture,
+                                     target.wave_size, units)},
           {"the precision", std::string(run.precision.name)},
           {"the sizes", fmt::format("{}", fmt::join(sizes, "; "))},
           {"the data", content_hash(arguments)},

@@ -25,6 +25,7 @@ std::vector<std::string> objective_names(const Options& options) {
 void check_options(const SessionOptions& options) {
   require_positive(options.compile_workers, "SessionOptions::compile_workers");
   require_positive(options.compile_timeout_s, "SessionOptions::compile_timeout_s");
+  require_positive(options.flush_bytes, "SessionOptions::flush_bytes");
   const int wave_size = options.wave_size.value_or(32);
   require(wave_size == 32 || wave_size == 64, "SessionOptions::wave_size", "it is 32 or 64");
   for (const int index : options.devices.value_or(std::vector<int>{}))

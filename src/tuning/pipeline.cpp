@@ -4,6 +4,7 @@
 #include <random>
 #include <set>
 
+#include "launch/architectures.hpp"
 #include "measure/evaluator.hpp"
 #include "support/hash.hpp"
 #include "tuning/limits.hpp"
@@ -32,6 +33,27 @@ void note_compile(const Compiled& compiled, Trial& trial) {
   } else {
     trial.log = compiled.result.log;
   }
+}
+
+void note_occupancy(Entry& entry, const Target& target) {
+  for (const LaunchSpec& launch : entry.candidate.workloads[0]->launches) {
+    if (launch.kernel != entry.trial.kernel) continue;
+    entry.trial.resources->occupancy =
+        occupancy_of(target, entry.candidate.program.kernel(launch.kernel).resources,
+                     launch.block[0] * launch.block[1] * launch.block[2], launch.shared_bytes);
+    return;
+  }
+}
+
+/// hiprtc ends its process on an architecture that it does not know, and NVRTC names it.
+Error cannot_compile(const Compiled& compiled, const Target& target, const std::string& compiler) {
+  constexpr std::size_t kShownCharacters = 2000;
+  const bool has_died =
+      compiled.status == Status::compile_failed && compiled.result.milliseconds == 0;
+  const std::string_view log = trimmed(compiled.result.log).substr(0, kShownCharacters);
+  return Error(fmt::format("cannot compile for {}{}: {}. The compiler is {}{}{}",
+                           target.architecture, has_died ? ", which the compiler may not know" : "",
+                           compiled.message, compiler, log.empty() ? "" : ", and it said:\n", log));
 }
 
 void prune_if_over_limits(Entry& entry, const Target& target) {
@@ -151,12 +173,8 @@ void Pipeline::advance_setup() {
   if (utilities_ticket_) {
     std::optional<Compiled> utilities = pool_.take(*utilities_ticket_);
     if (!utilities) return;
-    if (!utilities->result.program) {
-      throw Error(fmt::format(
-          "cannot compile for {}{}: {}. The compiler is {}", setup_.target.architecture,
-          utilities->status == Status::timed_out ? "" : ", which the compiler may not know",
-          utilities->message, pool_.identity()));
-    }
+    if (!utilities->result.program)
+      throw cannot_compile(*utilities, setup_.target, pool_.identity());
     setup_.utilities = std::move(*utilities->result.program);
     utilities_ticket_.reset();
   }
@@ -217,6 +235,7 @@ void Pipeline::finish(Entry entry, Compiled compiled) {
   included_files_.merge(compiled.result.included_files.value_or(FileHashes()));
   if (compiled.result.program) {
     entry.candidate.program = std::move(*compiled.result.program);
+    note_occupancy(entry, setup_.target);
     entry.trial.identity =
         content_hash(encode({MeasureRequest{.candidates = {entry.candidate}}, {}}));
     prune_if_over_limits(entry, setup_.target);

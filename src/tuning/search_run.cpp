@@ -112,12 +112,16 @@ SearchRun::SearchRun(std::shared_ptr<SessionState> session, RunSetup setup)
       pipeline_.prepare(setup_.judge ? *setup_.judge : instance(), setup_.options, setup_.sanitize);
   results_.run = describe_run(choice);
   if (times_) fingerprint_ = fingerprint_of(instance(), results_.run);
-  // Rows that have no energy could not win by it.
-  if (times_ && setup_.options.energy == EnergyOf::all) {
-    for (auto& [name, text] : fingerprint_)
-      text += name == "the timing method" ? " and energy" : "";
-  }
+  // Rows without energy could not win by it, and those after another flush cannot be compared.
+  std::string further = setup_.options.energy == EnergyOf::all ? " and energy" : "";
+  if (const auto& bytes = session_->options().flush_bytes)
+    further += fmt::format(" and a flush of {}", *bytes);
+  for (auto& [name, text] : fingerprint_) text += name == "the timing method" ? further : "";
   if (take_over_stored_results()) return;
+  if (times_) {
+    for (const std::string& note : session_->devices(setup_.options.stop).notes)
+      observers_.on_note(note);
+  }
   if (!choice.note.empty()) observers_.on_note(choice.note);
   if (journal_) {
     resume();

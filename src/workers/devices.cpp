@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "support/system_files.hpp"
+
 namespace hiptune {
 namespace {
 
@@ -35,7 +37,8 @@ std::vector<View> views_of(Backend backend, WorkerContext& context) {
   return views;
 }
 
-std::vector<View> best_views(const SessionOptions& options, WorkerContext& context) {
+std::vector<View> best_views(const SessionOptions& options, WorkerContext& context,
+                             std::vector<std::string>& notes) {
   for (const Backend backend : kBackends) {
     try {
       if (backend == options.backend.value_or(backend)) return views_of(backend, context);
@@ -43,6 +46,12 @@ std::vector<View> best_views(const SessionOptions& options, WorkerContext& conte
       if (options.backend || backend == kBackends.back())
         throw Error(
             fmt::format("the {} backend is unavailable: {}", name_of(backend), error.what()));
+      const Capabilities& own = capabilities_of(backend);
+      if (gpu_drivers(own.pci_vendor).empty()) continue;
+      notes.push_back(fmt::format(
+          "This machine has an {} GPU that cannot be used ({}), so the cpu backend runs "
+          "in its place. `hiptune doctor` says what to do",
+          own.vendor, one_line(error.what())));
     }
   }
   return {};
@@ -75,9 +84,13 @@ std::vector<Claims> claims_in(std::vector<View>& views, const SessionOptions& op
     for (const int index : wanted_indices(options, view, cluster.is_job())) {
       // Ranks number their devices as their environment says, so only the address tells them apart.
       const Target& device = view.devices[index];
-      const std::string label =
+      std::string label =
           fmt::format("{} {}", cluster.host(view.rank),
                       device.is_gpu() ? device.address : fmt::format("rank {}", view.rank));
+      // ROCm 6.0 and 6.1 give all partitions of a chip the same address.
+      const auto earlier = std::ranges::count(std::span(view.devices).first(index), device.address,
+                                              &Target::address);
+      if (earlier > 0) label += fmt::format(" part {}", earlier);
       const auto known = std::ranges::find(all, label, &Claims::label);
       (known == all.end() ? all.emplace_back(Claims{label, {}}) : *known)
           .claimants.emplace_back(&view, index);
@@ -115,9 +128,10 @@ std::vector<BackendSurvey> survey_backends() {
 }
 
 ChosenDevices choose_devices(const SessionOptions& options, WorkerContext& context) {
-  std::vector<View> views = best_views(options, context);
-  const std::vector<Claims> devices = claims_in(views, options, context.cluster);
   ChosenDevices chosen;
+  std::vector<View> views = best_views(options, context, chosen.notes);
+  if (views[0].devices[0].is_gpu()) chosen.notes.clear();
+  const std::vector<Claims> devices = claims_in(views, options, context.cluster);
   for (const auto& [label, claimants] : devices) {
     const auto [view, index] =
         std::ranges::min(claimants, {}, [](const auto& claim) { return claim.first->taken; });
@@ -139,6 +153,7 @@ ChosenDevices choose_devices(const SessionOptions& options, WorkerContext& conte
     chosen.workers.back()->take_device(index, devices.size() > 1 ? label : "");
   }
   chosen.target = with_wave_size(chosen.target, options.wave_size);
+  if (options.flush_bytes) chosen.target.last_level_cache_bytes = *options.flush_bytes / 2;
   return chosen;
 }
 

@@ -40,6 +40,10 @@ SpawnOptions spawn_options(const WorkerSpec& spec, const Path& scratch, int sock
                        true};
   options.command.insert(options.command.end(), spec.arguments.begin(), spec.arguments.end());
   options.environment.push_back("TMPDIR=" + scratch.string());
+  // Launches that block would wait for the gate, and comgr's own cache would hide compile times.
+  for (const char* name : {"HIP_LAUNCH_BLOCKING", "CUDA_LAUNCH_BLOCKING", "AMD_SERIALIZE_KERNEL",
+                           "AMD_SERIALIZE_COPY", "AMD_COMGR_CACHE"})
+    options.environment.push_back(fmt::format("{}=0", name));
   return options;
 }
 

@@ -46,7 +46,7 @@ HIPTUNE_ARCHIVE(Failure, cause, message)
 HIPTUNE_ARCHIVE(Code, source, kernels, variables, options, include_paths, includes_libraries,
                 begins_with_libraries, includes_other_files)
 HIPTUNE_ARCHIVE(CompileRequest, code, architecture, wave_size, sanitize, offline)
-HIPTUNE_ARCHIVE(Resources, registers, spills, shared_bytes)
+HIPTUNE_ARCHIVE(Resources, registers, spills, shared_bytes, occupancy)
 HIPTUNE_ARCHIVE(CompiledKernel, name, symbol, resources, max_threads)
 HIPTUNE_ARCHIVE(Program, code, kernels, blas, variables)
 HIPTUNE_ARCHIVE(CompileResult, program, log, milliseconds, cached, included_files, offline_compiler)

@@ -1,13 +1,16 @@
 // A test-only HIP runtime. It has a gfx90a for each name in $STAND_IN_DEVICES, or else one.
+// $STAND_IN_ARCHITECTURE and $STAND_IN_UNITS change the chip, and $STAND_IN_FAULT plants faults.
 // Work waits in a queue until a synchronise, as on a GPU.
 // A call out of order or with a bad argument ends the process; what was never released is reported.
 #include <elf.h>
 #include <hip/hip_runtime_api.h>
 
+#include <csignal>
 #include <cstring>
 #include <fstream>
 #include <map>
 #include <mutex>
+#include <thread>
 
 #include "backends/cpu/cpu_device.hpp"
 #include "backends/elf.hpp"
@@ -50,6 +53,7 @@ struct Runtime {
   std::unique_ptr<Device> device;
   std::map<const void*, std::variant<Stream, Event, Memory, Image, Graph, Executable>> handles;
   std::map<const void*, const void*> module_of_function;
+  std::map<const void*, std::string> name_of_function;
   std::map<const void*, std::size_t> variable_bytes;
   Work queue;
   std::optional<Work> captured;
@@ -64,6 +68,18 @@ std::vector<std::string_view> device_names() {
   const char* const names = std::getenv("STAND_IN_DEVICES");
   return split(names != nullptr ? names : "stand-in", ',');
 }
+
+std::string setting(const char* name, const char* usual) {
+  const char* const value = std::getenv(name);
+  return value != nullptr ? value : usual;
+}
+
+bool has_fault(std::string_view name) {
+  return setting("STAND_IN_FAULT", "").find(name) != std::string::npos;
+}
+
+/// A kernel that faults leaves this file behind, where the device is not meant to recover.
+std::string wreck_file() { return setting("STAND_IN_REPORT", "") + ".wreck"; }
 
 hipError_t require(bool holds, const char* rule) {
   if (holds) return hipSuccess;
@@ -132,6 +148,16 @@ hipError_t allocate(void** address, std::size_t bytes, bool on_host) {
 
 hipError_t hipInit(unsigned flags) {
   runtime.initialised = true;
+  // A launch that blocks would wait behind the gate for good.
+  REQUIRE(setting("HIP_LAUNCH_BLOCKING", "0") == "0" &&
+          setting("AMD_SERIALIZE_KERNEL", "0") == "0");
+  if (std::filesystem::exists(wreck_file())) return hipErrorNoDevice;
+  if (has_fault("no_recovery")) {
+    std::signal(SIGSEGV, [](int /*signal*/) {
+      std::ofstream{wreck_file()}.flush();
+      std::_Exit(1);
+    });
+  }
   return require(flags == 0, "hipInit takes no flags");
 }
 
@@ -147,9 +173,10 @@ hipError_t hipGetDeviceCount(int* count) {
 
 hipError_t hipGetDeviceProperties(hipDeviceProp_t* device, int index) {
   device_names().at(index).copy(device->name, sizeof(device->name) - 1);
-  std::strcpy(device->gcnArchName, "gfx90a:sramecc+:xnack-");
+  std::strcpy(device->gcnArchName,
+              setting("STAND_IN_ARCHITECTURE", "gfx90a:sramecc+:xnack-").c_str());
   device->warpSize = stand_in::kWaveSize;
-  device->multiProcessorCount = 1;
+  device->multiProcessorCount = std::stoi(setting("STAND_IN_UNITS", "1"));
   device->maxThreadsPerBlock = 1024;
   device->sharedMemPerBlock = 65'536;
   device->totalGlobalMem = std::size_t{2} << 30;
@@ -158,7 +185,7 @@ hipError_t hipGetDeviceProperties(hipDeviceProp_t* device, int index) {
 }
 
 hipError_t hipDeviceGetPCIBusId(char* address, int bytes, int index) {
-  std::snprintf(address, bytes, "0000:%02x:00.0", index);
+  std::snprintf(address, bytes, "0000:%02x:00.0", has_fault("one_address") ? 0 : index);
   return hipSuccess;
 }
 
@@ -241,6 +268,7 @@ hipError_t hipEventElapsedTime(float* milliseconds, hipEvent_t start, hipEvent_t
   const auto to = live<Event>(stop).reached;
   REQUIRE(from && to && *from <= *to);
   *milliseconds = std::chrono::duration<float, std::milli>(*to - *from).count();
+  if (has_fault("slow_clock")) *milliseconds /= 10;
   return hipSuccess;
 }
 
@@ -264,6 +292,7 @@ hipError_t hipModuleGetFunction(hipFunction_t* function, hipModule_t module, con
   Image& code = live<Image>(module);
   void* const entry = std::get<void*>(code.module->function(code.program.kernel(name).symbol, 0));
   runtime.module_of_function[entry] = module;
+  runtime.name_of_function[entry] = name;
   *function = static_cast<hipFunction_t>(entry);
   return hipSuccess;
 }
@@ -291,6 +320,10 @@ hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned grid_x, unsign
        ++size) {
     call.arguments.emplace_back(static_cast<const char*>(*arguments++), *size);
   }
+  const std::string& name = runtime.name_of_function[entry];
+  if (has_fault("skip_" + name + ';')) return hipSuccess;
+  if (name == "gate" && has_fault("deaf_gate"))
+    return enqueue(stream, [] { std::this_thread::sleep_for(std::chrono::milliseconds(50)); });
   return enqueue(stream, [call] { runtime.device->launch(call); });
 }
 
@@ -303,7 +336,7 @@ hipError_t hipStreamEndCapture(hipStream_t stream, hipGraph_t* graph) {
   return create(graph, Graph{std::exchange(runtime.captured, std::nullopt).value()});
 }
 hipError_t hipGraphGetNodes(hipGraph_t graph, hipGraphNode_t* /*nodes*/, size_t* count) {
-  *count = live<Graph>(graph).work.size();
+  *count = has_fault("empty_graphs") ? 0 : live<Graph>(graph).work.size();
   return hipSuccess;
 }
 hipError_t hipGraphInstantiateWithFlags(hipGraphExec_t* executable, hipGraph_t graph,
@@ -318,4 +351,23 @@ hipError_t hipGraphLaunch(hipGraphExec_t executable, hipStream_t stream) {
 hipError_t hipGraphDestroy(hipGraph_t graph) { return destroy<Graph>(graph); }
 hipError_t hipGraphExecDestroy(hipGraphExec_t executable) {
   return destroy<Executable>(executable);
+}
+
+// Under the name libamd_smi.so, it is also an AMD SMI whose second device draws 200 W.
+extern "C" {
+
+int amdsmi_init(std::uint64_t flags) { return flags == 2 ? 0 : 1; }
+
+int amdsmi_get_processor_handle_from_bdf(std::uint64_t address, void** device) {
+  *device = &runtime;
+  return address == 1 << 8 ? 0 : 1;
+}
+
+int amdsmi_get_energy_count(void* device, std::uint64_t* count, float* microjoules_per_count,
+                            std::uint64_t* timestamp) {
+  *timestamp = std::chrono::nanoseconds(Clock::now().time_since_epoch()).count();
+  *microjoules_per_count = 20;
+  *count = *timestamp / 100;
+  return device == &runtime ? 0 : 1;
+}
 }

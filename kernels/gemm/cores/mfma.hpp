@@ -1,4 +1,4 @@
-// MFMA on gfx90a and gfx942. wave_tile.hpp describes the interface.
+// MFMA on gfx90a, gfx942 and gfx950. wave_tile.hpp describes the interface.
 #pragma once
 
 #include "amd.hpp"
@@ -28,6 +28,13 @@ struct Core {
 
   static __device__ __forceinline__ void multiply_add(const Fragment& a, const Fragment& b,
                                                       Accumulator& sums) {
+#if defined(__gfx950__) && PRECISION == 16
+    sums = __builtin_amdgcn_mfma_f32_16x16x32_f16(a, b, sums, 0, 0, 0);
+#elif defined(__gfx950__) && PRECISION == 1608
+    using Operands = Registers<__bf16, kChunk>::Type;
+    sums = __builtin_amdgcn_mfma_f32_16x16x32_bf16(same_bits<Operands>(a), same_bits<Operands>(b),
+                                                   sums, 0, 0, 0);
+#else
 #pragma unroll
     for (int k = 0; k < kChunk; k += sizeof(Real) == 2 ? 4 : 1) {
 #if PRECISION == 16
@@ -42,6 +49,7 @@ struct Core {
       sums = __builtin_amdgcn_mfma_f64_16x16x4f64(a[k], b[k], sums, 0, 0, 0);
 #endif
     }
+#endif
   }
 };
 

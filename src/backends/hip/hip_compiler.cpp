@@ -26,6 +26,18 @@ void check(hiprtcResult result, std::string_view call) {
 hiprtcResult destroy(hiprtcProgram program) { return hiprtcDestroyProgram(&program); }
 using UniqueProgram = Unique<hiprtcProgram, destroy>;
 
+/// The program gets one header, if that has a name.
+UniqueProgram create_program(const std::string& source, const char* header_name,
+                             const std::string& header) {
+  hiprtcProgram handle = nullptr;
+  const char* text = header.c_str();
+  const bool has_header = header_name != nullptr;
+  HIPRTC_CHECK(hiprtcCreateProgram(&handle, source.c_str(), "kernel.hip", has_header ? 1 : 0,
+                                   has_header ? &text : nullptr,
+                                   has_header ? &header_name : nullptr));
+  return UniqueProgram(handle);
+}
+
 std::string log_of(hiprtcProgram program) {
   std::size_t size = 0;
   HIPRTC_CHECK(hiprtcGetProgramLogSize(program, &size));
@@ -69,47 +81,55 @@ class HipCompiler : public Compiler {
     int minor = 0;
     HIPRTC_CHECK(hiprtcVersion(&major, &minor));
     // hiprtcVersion has said 9.0 for years, so the library's file tells releases apart.
-    const Path file = vendor::library_file();
+    // The first program makes it load its other libraries.
+    const UniqueProgram first = create_program(" ", nullptr, "");
     const std::vector<std::string> options = vendor::compile_options({});
-    return fmt::format("{} {}.{} ({}, {} bytes) {}{}", vendor::kCompilerName, major, minor,
-                       file.filename().string(), std::filesystem::file_size(file),
+    return fmt::format("{} {}.{} ({}{}) {}{}", vendor::kCompilerName, major, minor,
+                       file_identity(vendor::library_file()), vendor::other_libraries(),
                        fmt::join(options.begin() + 1, options.end(), " "),
                        vendor::environment_options());
   }
 
   CompileResult compile(const CompileRequest& request) override {
-    CompileResult result = compile_once(request, vendor::kResourceReportOption);
+    const bool tries_lean =
+        lean_ && !request.code.includes_libraries && !request.code.includes_other_files;
+    CompileResult result = compile_once(request, vendor::kResourceReportOption, tries_lean);
+    // Only the whole header can show that the fault is the source's.
+    if (!result.program && tries_lean)
+      result = compile_once(request, vendor::kResourceReportOption, false);
     // NVRTC's log holds either the assembler's report or its errors, never both. A second
     // compilation without the report gets the errors.
     if (!result.program && result.log.find("error") == std::string::npos) {
-      result.log = compile_once(request, nullptr).log;
+      result.log = compile_once(request, nullptr, false).log;
     }
     if (result.program) result.included_files = find_included_files(request);
     return result;
   }
 
  private:
-  CompileResult compile_once(const CompileRequest& request, const char* extra_option) const {
+  CompileResult compile_once(const CompileRequest& request, const char* extra_option,
+                             bool is_lean) const {
+    const Clock::time_point start = Clock::now();
     const std::string text = request.wave_size_macro() + request.code.source;
-    hiprtcProgram handle = nullptr;
-    HIPRTC_CHECK(hiprtcCreateProgram(&handle, text.c_str(), "kernel.hip", 0, nullptr, nullptr));
-    const UniqueProgram program(handle);
+    std::vector<std::string> options = with_user_options(
+        vendor::compile_options(request.architecture), request.code, vendor::translate_option);
+    vendor::fit_to_headers(request.code, scratch_.path(), options);
+    const UniqueProgram program =
+        is_lean ? create_program(text, header_->name, lean_header_for(request.code, options))
+                : create_program(text, nullptr, "");
+    hiprtcProgram handle = program.get();
     for (const std::string& name : request.code.kernels) {
       HIPRTC_CHECK(hiprtcAddNameExpression(handle, name_expression(name).c_str()));
     }
     for (const std::string& name : request.code.variables) {
       HIPRTC_CHECK(hiprtcAddNameExpression(handle, ('&' + name).c_str()));
     }
-    std::vector<std::string> options = with_user_options(
-        vendor::compile_options(request.architecture), request.code, vendor::translate_option);
-    vendor::fit_to_headers(request.code, scratch_.path(), options);
     std::vector<const char*> pointers;
     pointers.reserve(options.size());
     for (const std::string& option : options) pointers.push_back(option.c_str());
     if (extra_option != nullptr) pointers.push_back(extra_option);
 
     CompileResult result;
-    const Clock::time_point start = Clock::now();
     const hiprtcResult status =
         hiprtcCompileProgram(handle, static_cast<int>(pointers.size()), pointers.data());
     result.milliseconds = milliseconds_since(start);
@@ -126,7 +146,19 @@ class HipCompiler : public Compiler {
     return result;
   }
 
+  std::string lean_header_for(const Code& code, std::vector<std::string>& options) const {
+    const std::string words = fmt::format("{}\n{}\n{}", code.source, fmt::join(code.kernels, " "),
+                                          fmt::join(code.options, " "));
+    LeanHeader::Excerpt excerpt = lean_->needed_by(words);
+    vendor::fit_to_excerpt(excerpt, options);
+    return std::move(excerpt.text);
+  }
+
   ScratchFolder scratch_;
+  /// Parsing the whole of it would be most of a small compile.
+  std::optional<vendor::BuiltInHeader> header_ = vendor::replaceable_header();
+  std::unique_ptr<LeanHeader> lean_ =
+      header_ ? std::make_unique<LeanHeader>(header_->text) : nullptr;
 };
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include "backends/hip/blas.hpp"
 #include "backends/hip/energy_counter.hpp"
 #include "backends/hip/unique.hpp"
+#include "launch/architectures.hpp"
 
 namespace hiptune {
 namespace {
@@ -274,7 +275,7 @@ std::vector<Target> list_devices() {
                        .max_shared_bytes = static_cast<std::int64_t>(device.sharedMemPerBlock),
                        .memory_bytes = static_cast<std::int64_t>(device.totalGlobalMem),
                        .last_level_cache_bytes = std::max<std::int64_t>(
-                           device.l2CacheSize, vendor::kUnreportedCacheBytes),
+                           device.l2CacheSize, infinity_cache_bytes(device.gcnArchName)),
                        .clock_mhz = device.clockRate / 1000,
                        .driver = fmt::format("{} {}", vendor::kRuntimeName, driver),
                        .address = pci_address_of(index)});

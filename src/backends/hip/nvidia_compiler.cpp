@@ -75,6 +75,12 @@ void fit_to_headers(const Code& code, const Path& scratch, std::vector<std::stri
                    {"--pch", "--pch-dir=" + scratch.string(), "--pch-messages=false"});
 }
 
+std::optional<BuiltInHeader> replaceable_header() { return std::nullopt; }
+
+void fit_to_excerpt(LeanHeader::Excerpt& /*excerpt*/, std::vector<std::string>& /*options*/) {}
+
+std::string other_libraries() { return {}; }
+
 std::string translate_option(const std::string& option) {
   if (option == "-ffast-math") return "--use_fast_math";
   if (option.starts_with("-isystem"))

@@ -18,7 +18,6 @@ namespace hiptune::vendor {
 inline constexpr Backend kBackend = Backend::nvidia;
 inline constexpr const char* kRuntimeName = "CUDA";
 inline constexpr unsigned kEventFlags = hipEventDefault;
-inline constexpr std::int64_t kUnreportedCacheBytes = 0;
 
 /// A block gets more than 48 KiB of shared memory only if its function's limit has been raised.
 inline hipError_t allow_shared_bytes(hipFunction_t function, int bytes) {
@@ -119,9 +118,6 @@ inline constexpr unsigned kEventFlags = hipEventDisableSystemFence;
 #else
 inline constexpr unsigned kEventFlags = hipEventDefault;
 #endif
-/// HIP reports only the L2 cache. This is the size of the largest Infinity Cache behind it, which
-/// the MI300 series has.
-inline constexpr std::int64_t kUnreportedCacheBytes = std::int64_t{256} << 20;
 
 inline hipError_t allow_shared_bytes(hipFunction_t /*function*/, int /*bytes*/) {
   return hipSuccess;

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "backends/compiler.hpp"
+#include "source/lean_header.hpp"
 #include "support/files.hpp"
 
 namespace hiptune::vendor {
@@ -23,6 +24,18 @@ std::vector<std::string> compile_options(const std::string& architecture);
 /// Adds the options that find the compiler's own headers, and fits the others to what the code
 /// includes. Precompiled headers go in `scratch`.
 void fit_to_headers(const Code& code, const Path& scratch, std::vector<std::string>& options);
+
+/// A file that the compiler includes before every source.
+struct BuiltInHeader {
+  const char* name;
+  std::string_view text;
+};
+/// Returns nothing where a header of that name cannot take its place.
+std::optional<BuiltInHeader> replaceable_header();
+/// Adds to the excerpt and the options what else saves time, for code that reaches only its names.
+void fit_to_excerpt(LeanHeader::Excerpt& excerpt, std::vector<std::string>& options);
+/// Names any library that does the compiling on behalf of library_file(), once that is loaded.
+std::string other_libraries();
 
 /// Returns a user's option as this compiler spells it, or an empty string if it should be dropped.
 std::string translate_option(const std::string& option);
@@ -48,6 +61,10 @@ Path library_file();
 }  // namespace hiptune::vendor
 
 namespace hiptune {
+
+inline std::string file_identity(const Path& file) {
+  return fmt::format("{}, {} bytes", file.filename().string(), std::filesystem::file_size(file));
+}
 
 /// Returns " NAME=value" for each of these environment variables that is set.
 inline std::string settings_of(std::initializer_list<const char*> names) {

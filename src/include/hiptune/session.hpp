@@ -61,6 +61,8 @@ struct SessionOptions {
   std::string trace = {};
   /// The session then uses the devices and cores of all ranks. The job must outlive it.
   MpiJob* job = nullptr;
+  /// A cold sample is preceded by a read of this many bytes. The default is twice the last cache.
+  std::optional<std::int64_t> flush_bytes = {};
 };
 
 /// A search in progress. It has no thread of its own: it advances inside poll() and finish(), on

@@ -35,6 +35,10 @@ struct Capabilities {
   std::string_view sparse_library = {};
   /// The build needs this to make the backend's workers.
   std::string_view toolkit = {};
+  /// Whether a part of a device can appear under the name of the whole.
+  bool has_partitions = false;
+  /// The PCI bus knows the vendor by this number.
+  std::string_view pci_vendor = {};
 };
 
 HIPTUNE_EXPORT const Capabilities& capabilities_of(Backend backend);

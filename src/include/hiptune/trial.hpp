@@ -25,6 +25,8 @@ struct Resources {
   std::optional<int> registers = {};
   std::optional<int> spills = {};
   std::int64_t shared_bytes = 0;
+  /// In a trial, this is the share of a compute unit's waves that its first launch can fill.
+  std::optional<double> occupancy = {};
 };
 
 /// What the whole device draws while it launches a kernel again and again.

@@ -35,6 +35,21 @@ struct Rdna4Layout {
   static int row(int own, int r) { return 8 * own + r; }
 };
 
+template <bool kIsFnuz>
+struct Float8Bits {
+  unsigned char bits;
+};
+
+template <bool kIsFnuz>
+float number_in(Float8Bits<kIsFnuz> number) {
+  const int exponent = number.bits >> 3 & 15;
+  const int fraction = number.bits & 7;
+  if (kIsFnuz ? number.bits == 0x80 : (number.bits & 0x7f) == 0x7f) return __builtin_nanf("");
+  const float magnitude =
+      (exponent > 0 ? (8 + fraction) << (exponent - 1) : fraction) / (kIsFnuz ? 1024.0F : 512.0F);
+  return number.bits >= 0x80 ? -magnitude : magnitude;
+}
+
 inline float number_in(_Float16 half) { return half; }
 inline float number_in(short bfloat16) { return __uint_as_float(bfloat16 * 0x10000U); }
 inline float number_in(float number) { return number; }
@@ -101,4 +116,8 @@ HIPTUNE_MATRIX_BUILTIN(wmma_f32_16x16x16_f16_w32, _Float16, Rdna3Layout)
 HIPTUNE_MATRIX_BUILTIN(wmma_f32_16x16x16_bf16_w32, short, Rdna3Layout)
 HIPTUNE_MATRIX_BUILTIN(wmma_f32_16x16x16_f16_w32_gfx12, _Float16, Rdna4Layout)
 HIPTUNE_MATRIX_BUILTIN(wmma_f32_16x16x16_bf16_w32_gfx12, short, Rdna4Layout)
+HIPTUNE_MATRIX_BUILTIN(mfma_f32_16x16x32_fp8_fp8, hiptune_cpu::Float8Bits<true>,
+                       MfmaLayout<8, false>)
+HIPTUNE_MATRIX_BUILTIN(wmma_f32_16x16x16_fp8_fp8_w32_gfx12, hiptune_cpu::Float8Bits<false>,
+                       Rdna4Layout)
 #undef HIPTUNE_MATRIX_BUILTIN

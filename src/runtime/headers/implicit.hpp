@@ -5,14 +5,15 @@ typedef unsigned int uint;
 typedef unsigned short ushort;
 
 #ifdef __HIPCC_RTC__
-// All lanes of an AMD wave run together, so a mask has nothing to say.
+// All lanes of an AMD wave run together, so a mask says only whose votes count.
 #define __shfl_sync(mask, ...) __shfl(__VA_ARGS__)
 #define __shfl_up_sync(mask, ...) __shfl_up(__VA_ARGS__)
 #define __shfl_down_sync(mask, ...) __shfl_down(__VA_ARGS__)
 #define __shfl_xor_sync(mask, ...) __shfl_xor(__VA_ARGS__)
-#define __ballot_sync(mask, predicate) __ballot(predicate)
-#define __any_sync(mask, predicate) __any(predicate)
-#define __all_sync(mask, predicate) __all(predicate)
+// As in ROCm's own, the mask has a bit for each of up to 64 lanes.
+#define __ballot_sync(mask, predicate) (__ballot(predicate) & (mask))
+#define __any_sync(mask, predicate) static_cast<int>(__ballot_sync(mask, predicate) != 0)
+#define __all_sync(mask, predicate) static_cast<int>(__ballot_sync(mask, !(predicate)) == 0)
 #define __syncwarp(...) \
   (__builtin_amdgcn_fence(__ATOMIC_ACQ_REL, "wavefront"), __builtin_amdgcn_wave_barrier())
 #endif
