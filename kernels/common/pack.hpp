@@ -32,7 +32,7 @@ struct Bits<1> {
   using Type = unsigned char;
 };
 
-// Keeps AMD's compiler from moving work on a loaded value up to the load.
+// Keeps AMD's compiler from moving work on a value up to where it was loaded or computed.
 template <class T>
 __device__ __forceinline__ T first_used_here(T value) {
 #ifdef __AMDGCN__

@@ -119,6 +119,9 @@ class MatrixMover : public Share<kExtent, kAlongK> {
   static constexpr int kNever = 0x7fffffff;
 
   __device__ __forceinline__ void move_elements(int k_left, long long offset, Tile& tile) const {
+    // Else AMD's compiler prepares this rare path in every pass of the main loop.
+    k_left = first_used_here(k_left);
+    offset = first_used_here(offset);
 #pragma unroll 1
     for (int i = 0; i < kPacks; ++i) {
       Operand elements[kVector];

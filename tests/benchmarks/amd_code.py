@@ -43,8 +43,9 @@ def compile_sample(options: argparse.Namespace, arguments: str, environment: Map
 
 
 def disassembly(code: bytes) -> str:
-    with tempfile.NamedTemporaryFile() as file:
-        file.write(code)
-        file.flush()
-        listing = subprocess.check_output(["llvm-objdump-19", "--disassemble", file.name], text=True)
-    return listing.partition("Disassembly")[2]
+    return subprocess.check_output(["llvm-objdump-19", "--disassemble", "-"], input=code).decode()
+
+
+def text_section(code: bytes) -> bytes:
+    command = ["llvm-objcopy-19", "--only-section=.text", "--output-target=binary", "-", "-"]
+    return subprocess.check_output(command, input=code)

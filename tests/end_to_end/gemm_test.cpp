@@ -1,6 +1,5 @@
 #include "hiptune/session.hpp"
-#include "tests/support/sandbox.hpp"
-#include "workers/protocol.hpp"
+#include "tests/end_to_end/code_objects.hpp"
 
 namespace hiptune::testing {
 namespace {
@@ -31,20 +30,6 @@ void expect_fused(const std::string& tuner_and_flags, int budget,
   }
 }
 
-/// The text of the one GEMM in the compile cache, which then has none.
-std::string disassembly(const Sandbox& box) {
-  for (const auto& file : std::filesystem::recursive_directory_iterator(box.path("cache"))) {
-    if (!file.is_regular_file()) continue;
-    const std::string bytes = read_bytes(file, kMiB);
-    const Program program =
-        std::get<CompileResult>(decode(bytes.substr(bytes.find('\n') + 1)).body).program.value();
-    if (program.kernels[0].name != "xgemm") continue;
-    box.write("code", program.code);
-    std::filesystem::remove(file);
-  }
-  return box.run("llvm-objdump-19 --disassemble code; rm code").output;
-}
-
 void expect_matrix_code(const Sandbox& box, const std::string& environment,
                         const std::string& flags, const std::vector<std::string>& instructions) {
   INFO(flags);
@@ -55,17 +40,18 @@ void expect_matrix_code(const Sandbox& box, const std::string& environment,
                   environment, flags));
   REQUIRE_MESSAGE(occurrences(outcome.output, "| compiles\n") == 1, outcome.output);
   CHECK(box.results()["trials"][0]["resources"]["spills"] == 0);
-  const std::string code = disassembly(box);
+  const std::string code = disassembly(box, "xgemm");
   for (const std::string& instruction : instructions)
     CHECK_MESSAGE(occurrences(code, instruction) > 0, instruction);
+  // No operand is as small as a byte, so nothing should handle one.
+  for (const std::string mark : {"BYTE_", "load_ubyte", "_b8 ", "_u8 "})
+    CHECK_MESSAGE(occurrences(code, mark) == 0, mark);
 }
 
 const std::string kNarrow = " --set TILE_K=32 --set VECTOR=8 --precision ";
 const std::string kDouble = " --set TILE_K=8 --set VECTOR=2 --precision 64";
 
 bool has_hopper() { return has_gpu() && gpu_target().architecture == "sm_90"; }
-
-Path newer_hiprtc() { return build_folder() / "rocm/lib/libhiprtc.so.6"; }
 
 TEST_SUITE("kernels") {
   TEST_CASE("xgemm by plain arithmetic") {
@@ -104,7 +90,8 @@ TEST_SUITE("kernels") {
 
   TEST_CASE("xgemm_fp8 by plain arithmetic and on emulated matrix cores") {
     expect_fused("xgemm_fp8 --backend cpu --set MATRIX_CORE=0", 1, {0});
-    expect_fused("xgemm_fp8 --backend cpu --set MATRIX_CORE=1,3,4 --precision 16", 1, {1, 2});
+    expect_fused("xgemm_fp8 --backend cpu --set MATRIX_CORE=1,3 --precision 16", 1, {1, 2});
+    expect_fused("xgemm_fp8 --backend cpu --set MATRIX_CORE=4 --precision 16", 1, {0});
     expect_fused("xgemm_fp8 --backend cpu --set MATRIX_CORE=2 --wave-size 64", 1, {3});
   }
 }
@@ -120,10 +107,9 @@ TEST_SUITE("amd" * doctest::skip(!has_backend("amd"))) {
                        {"v_mfma_f64_16x16x4f64", "global_load_dwordx4", "ds_read_b128"});
   }
 
-  TEST_CASE("so do gfx942, gfx1100 and gfx1201" *
-            doctest::skip(!std::filesystem::exists(newer_hiprtc()))) {
+  TEST_CASE("so do gfx942, gfx1100 and gfx1201" * doctest::skip(!has_newer_hiprtc())) {
     const Sandbox box(Caching::own);
-    const std::string environment = "LD_PRELOAD=$BUILD/rocm/lib/libhiprtc.so.6";
+    const std::string environment = kWithNewerHiprtc;
     expect_matrix_code(box, environment, "--arch gfx942 --set MATRIX_CORE=2" + kDouble,
                        {"v_mfma_f64_16x16x4_f64"});
     for (const std::string type : {"f16", "bf16"}) {

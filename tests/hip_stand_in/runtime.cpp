@@ -290,7 +290,14 @@ hipError_t hipModuleUnload(hipModule_t module) { return destroy<Image>(module); 
 hipError_t hipModuleGetFunction(hipFunction_t* function, hipModule_t module, const char* name) {
   const std::scoped_lock lock(calls);
   Image& code = live<Image>(module);
-  void* const entry = std::get<void*>(code.module->function(code.program.kernel(name).symbol, 0));
+  // An old hiprtc gives no symbol for `kernel<>`, so such a twin still has that name.
+  const auto twin = std::ranges::find_if(code.program.kernels, [&](const CompiledKernel& own) {
+    const std::size_t length = own.name.find('<');
+    return own.name == name || std::string_view(name).starts_with(
+                                   fmt::format("_Z{}{}", length, own.name.substr(0, length)));
+  });
+  REQUIRE(twin != code.program.kernels.end());
+  void* const entry = std::get<void*>(code.module->function(twin->symbol, 0));
   runtime.module_of_function[entry] = module;
   runtime.name_of_function[entry] = name;
   *function = static_cast<hipFunction_t>(entry);

@@ -90,7 +90,8 @@ class HipTexture : public Texture {
 
 class HipModule : public Module {
  public:
-  explicit HipModule(std::string code) : code_(std::move(code)) {
+  /// The stream, unless it is null, is waited for before the module goes.
+  HipModule(std::string code, hipStream_t stream) : code_(std::move(code)), user_(stream) {
     hipModule_t module = nullptr;
     HIP_CHECK(hipModuleLoadData(&module, code_.data()));
     module_.reset(module);
@@ -114,6 +115,8 @@ class HipModule : public Module {
   // The code is kept because a runtime that loads lazily may read it later.
   std::string code_;
   Unique<hipModule_t, hipModuleUnload> module_;
+  /// HIP does not promise that unloading waits for the module's kernels.
+  Unique<hipStream_t, hipStreamSynchronize> user_;
 };
 
 class HipDevice : public Device {
@@ -153,7 +156,7 @@ class HipDevice : public Device {
   std::unique_ptr<HostFlag> allocate_flag() override { return std::make_unique<HipFlag>(); }
 
   std::unique_ptr<Module> load(const std::string& code) override {
-    return std::make_unique<HipModule>(code);
+    return std::make_unique<HipModule>(code, own_stream_.get());
   }
 
   std::unique_ptr<Module> load_blas(ElementType type) override {
