@@ -13,10 +13,11 @@ extern "C" __global__ __launch_bounds__(BLOCK) void xaxpy(long long n, Real alph
   };
   const long long origin = static_cast<long long>(blockIdx.x) * kStep * ITEMS;
   if (origin + kStep * ITEMS > n) {
-    // Only the last block comes here. Unrolled, its loop would take longer to compile than the
-    // rest.
+    // Only the last block comes here. Unrolled or vectorised, its loop would take longer to compile
+    // than the rest.
 #pragma unroll 1
-    for (long long i = origin + threadIdx.x; i < n; i += BLOCK) y[i] = updated(x[i], y[i]);
+    for (long long i = origin + threadIdx.x; i < n; i = first_used_here(i + BLOCK))
+      y[i] = updated(x[i], y[i]);
     return;
   }
   const long long first = origin + threadIdx.x * VECTOR;

@@ -85,13 +85,34 @@ __device__ __forceinline__ bool is_aligned(const T* matrix, long long leading) {
   return leading % kCount == 0 && reinterpret_cast<size_t>(matrix) % alignof(Pack<T, kCount>) == 0;
 }
 
+// AMD's compiler takes a struct apart, and then shares the last element's access with the path
+// for edges. A vector stays whole.
+template <class Elements, int kBytes = sizeof(Elements)>
+struct Moved {
+  using Type = Elements;
+};
+template <class Elements>
+struct Moved<Elements, 8> : Bits<8> {};
+template <class Elements>
+struct Moved<Elements, 16> : Bits<16> {};
+
 // The address must be aligned to the pack.
 template <int kCount, class T>
 __device__ __forceinline__ Pack<T, kCount> load_pack(const T* from) {
+#ifdef __AMDGCN__
+  using Whole = typename Moved<Pack<T, kCount>>::Type;
+  return same_bits<Pack<T, kCount>>(Whole(*reinterpret_cast<const Whole*>(from)));
+#else
   return *reinterpret_cast<const Pack<T, kCount>*>(from);
+#endif
 }
 
 template <int kCount, class T>
 __device__ __forceinline__ void store_pack(T* to, const Pack<T, kCount>& pack) {
+#ifdef __AMDGCN__
+  using Whole = typename Moved<Pack<T, kCount>>::Type;
+  *reinterpret_cast<Whole*>(to) = same_bits<Whole>(pack);
+#else
   *reinterpret_cast<Pack<T, kCount>*>(to) = pack;
+#endif
 }

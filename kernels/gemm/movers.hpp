@@ -40,13 +40,16 @@ struct Share {
   const int along = threadIdx.x % kPacksAlong * kVector;
   const int across = threadIdx.x / kPacksAlong * (kAdjacent ? kPacks : 1);
 
-  __device__ __forceinline__ void store(int /*k_left*/, const Staged& staged, Tile& tile) const {
+  __device__ __forceinline__ void store(int /*k_left*/, Staged& staged, Tile& tile) const {
     constexpr int kAcross = !kAdjacent ? 1 : kPacks < Sums::kChunk ? kPacks : Sums::kChunk;
     constexpr int kAlong = Tile::kTransposes ? 1 : kVector;
     Elements packs[kPacks];
 #pragma unroll
-    for (int i = 0; i < kPacks; ++i)
-      packs[i] = same_bits<Elements>(for_core(first_used_here(staged[i])));
+    for (int i = 0; i < kPacks; ++i) {
+      // The old value would otherwise stay alive, in registers of its own.
+      staged[i] = first_used_here(staged[i]);
+      packs[i] = same_bits<Elements>(for_core(staged[i]));
+    }
 #pragma unroll
     for (int i = 0; i < kPacks; i += kAcross) {
 #pragma unroll
@@ -95,7 +98,7 @@ class MatrixMover : public Share<kExtent, kAlongK> {
   }
 
   // The slice that was fetched last.
-  __device__ __forceinline__ void store(int k_left, const Staged& staged, Tile& tile) const {
+  __device__ __forceinline__ void store(int k_left, Staged& staged, Tile& tile) const {
     if (is_packed(k_left)) return Own::store(k_left, staged, tile);
     move_elements(k_left, -stride(), tile);
   }

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include "doctor/findings.hpp"
+#include "support/figures.hpp"
 #include "support/text.hpp"
 
 namespace hiptune::doctor {
@@ -132,8 +133,10 @@ class Tester {
       const auto faulty = std::ranges::find_if(
           results.trials, [](const Trial& trial) { return trial.status > Status::pruned; });
       if (faulty == results.trials.end() && results.winner()) {
-        finding.found = fmt::format("right on {} sets of data",
-                                    results.final_round.verification.data_sets.size());
+        finding.found = fmt::format(
+            "right on {}",
+            counted(static_cast<double>(results.final_round.verification.data_sets.size()),
+                    "data set"));
         return true;
       }
       const Trial& shown = faulty == results.trials.end() ? results.trials[0] : *faulty;

@@ -77,6 +77,13 @@ TEST_SUITE("amd" * doctest::skip(!has_backend("amd"))) {
     }
   }
 
+  TEST_CASE("a pack moves whole, though its kernel has a path for edges" *
+            doctest::skip(!has_newer_hiprtc())) {
+    const Sandbox box(Caching::own);
+    require_compiles(box, kWithNewerHiprtc, "copy_fast --arch gfx942 --set VECTOR=4 --set ITEMS=1");
+    CHECK_HAS(disassembly(box, "copy"), "global_store_dwordx4");
+  }
+
   TEST_CASE("spmv adds floats with one atomic instruction") {
     const Sandbox box(Caching::own);
     require_compiles(box, "", "spmv --arch gfx90a --set FORMAT=coo");
