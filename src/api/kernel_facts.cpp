@@ -1,6 +1,8 @@
 // What the public interface tells about a problem's source.
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "hiptune/problem.hpp"
 #include "problem/validated_problem.hpp"
 #include "source/kernels.hpp"

@@ -16,6 +16,7 @@ constexpr std::string_view kDoctorHeading = "hiptune doctor, format 1\n";
 std::vector<doctor::Test> chosen_tests(const Request& request) {
   using doctor::Test;
   std::vector<Test> tests;
+  tests.reserve(request.inputs.size());
   for (const std::string& name : request.inputs)
     tests.push_back(from_name<Test>(name, "test", "--only"));
   if (tests.empty() && request.self_test)

@@ -114,7 +114,7 @@ std::string without_personal_data(std::string text) {
         {::uname(&system) == 0 ? system.nodename : "", "HOST"}}) {
     if (name.empty()) continue;
     const std::string escaped = std::regex_replace(name, std::regex(R"(\W)"), R"(\$&)");
-    text = std::regex_replace(text, std::regex(R"(\b)" + escaped + R"(\b)"), stand_in);
+    text = std::regex_replace(text, std::regex(fmt::format(R"(\b{}\b)", escaped)), stand_in);
   }
   return text;
 }

@@ -138,7 +138,8 @@ void Evaluator::take_sample(Entrant& entrant, const Stopwatch::Enqueue& batch,
 }
 
 /// The launch of a check is neither gated nor cold, which matters little if it takes this long.
-bool Evaluator::check_shows_it_hopeless(const Entrant& entrant, std::optional<double> best_ms) const {
+bool Evaluator::check_shows_it_hopeless(const Entrant& entrant,
+                                        std::optional<double> best_ms) const {
   constexpr double kLongMilliseconds = 20;
   const double ms = checker_->last_run_ms();
   return best_ms && setup_.target.is_gpu() && !setup_.method.iters && ms > kLongMilliseconds &&

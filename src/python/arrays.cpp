@@ -61,8 +61,8 @@ ArrayReader::Library& ArrayReader::library_of(nb::handle object) {
                   .keywords = exporter[1],
                   .values = exporter[2],
                   .stream_getter = exporter[3],
- .stream_attribute = exporter[4],
- .is_cupy = array_helper("library_of")(object).equal(nb::str("cupy"))};
+                  .stream_attribute = exporter[4],
+                  .is_cupy = array_helper("library_of")(object).equal(nb::str("cupy"))};
   constexpr const char* kTable = "dlpack_exchange_api";
   const nb::object table = nb::getattr(object.type(), "__dlpack_c_exchange_api__", nb::none());
   if (PyCapsule_IsValid(table.ptr(), kTable) != 0) {
@@ -75,18 +75,22 @@ ArrayReader::Library& ArrayReader::library_of(nb::handle object) {
 /// Returns false where only an export can tell.
 bool ArrayReader::read_attributes(const Library& library, nb::handle array, ArrayView& view) const {
   const nb::object dtype = nb::getattr(array, dtype_);
-  const auto known = std::ranges::find_if(library.exported_types, [&](const auto& type) { return std::get<0>(type).is(dtype); });
-  if (known == library.exported_types.end() || !nb::getattr(array, is_contiguous_, nb::none()).is(Py_True))
+  const auto known = std::ranges::find_if(
+      library.exported_types, [&](const auto& type) { return std::get<0>(type).is(dtype); });
+  if (known == library.exported_types.end() ||
+      !nb::getattr(array, is_contiguous_, nb::none()).is(Py_True))
     return false;
   const auto shape = nb::borrow<nb::tuple>(nb::getattr(array, shape_));
   if (shape.size() > view.extents.size()) return false;
-  for (std::size_t i = 0; i < shape.size(); ++i) view.extents[i] = PyLong_AsLongLong(PyTuple_GET_ITEM(shape.ptr(), i));
+  for (std::size_t i = 0; i < shape.size(); ++i)
+    view.extents[i] = PyLong_AsLongLong(PyTuple_GET_ITEM(shape.ptr(), i));
   const nb::object memory = nb::getattr(array, data_);
-  view.tensor = {.data = PyLong_AsVoidPtr(nb::getattr(memory, address_).ptr()),
-                 .device = {std::get<2>(*known), nb::cast<std::int32_t>(nb::getattr(memory, device_))},
-                 .ndim = static_cast<std::int32_t>(shape.size()),
-                 .dtype = std::get<1>(*known),
-                 .shape = view.extents.data()};
+  view.tensor = {
+      .data = PyLong_AsVoidPtr(nb::getattr(memory, address_).ptr()),
+      .device = {std::get<2>(*known), nb::cast<std::int32_t>(nb::getattr(memory, device_))},
+      .ndim = static_cast<std::int32_t>(shape.size()),
+      .dtype = std::get<1>(*known),
+      .shape = view.extents.data()};
   return true;
 }
 
@@ -100,7 +104,8 @@ bool ArrayReader::read(nb::handle object, ArrayView& view) {
     read_export(library, object, view);
     constexpr std::size_t kMostTypes = 32;
     if (library.is_cupy && view.is_contiguous() && library.exported_types.size() < kMostTypes)
-      library.exported_types.emplace_back(nb::getattr(object, dtype_), view.tensor.dtype, view.tensor.device.device_type);
+      library.exported_types.emplace_back(nb::getattr(object, dtype_), view.tensor.dtype,
+                                          view.tensor.device.device_type);
   }
   return true;
 }
@@ -130,7 +135,8 @@ void* ArrayReader::current_stream(nb::handle array, const ArrayView& view) {
   if (library.api != nullptr) {
     if (library.api->current_stream(type, index, &stream) != 0) throw nb::python_error();
   } else if (!library.stream_getter.is_none()) {
-    stream = PyLong_AsVoidPtr(nb::getattr(library.stream_getter(index), library.stream_attribute).ptr());
+    stream =
+        PyLong_AsVoidPtr(nb::getattr(library.stream_getter(index), library.stream_attribute).ptr());
   }
   return stream;
 }

@@ -61,7 +61,9 @@ class ArrayReader {
   bool read_attributes(const Library& library, nb::handle array, ArrayView& view) const;
   static void read_export(const Library& library, nb::handle array, ArrayView& view);
 
-  static nb::str interned(const char* name) { return nb::steal<nb::str>(PyUnicode_InternFromString(name)); }
+  static nb::str interned(const char* name) {
+    return nb::steal<nb::str>(PyUnicode_InternFromString(name));
+  }
 
   std::unordered_map<PyTypeObject*, Library> libraries_;
   nb::str dtype_ = interned("dtype");

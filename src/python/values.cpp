@@ -80,7 +80,9 @@ Assignment assignment_from(nb::handle dictionary) {
 }
 
 nb::str text_of(std::string_view bytes) {
-  return nb::steal<nb::str>(PyUnicode_DecodeUTF8(bytes.data(), std::ssize(bytes), "replace"));
+  const auto size = static_cast<Py_ssize_t>(bytes.size());
+  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the size is passed too.
+  return nb::steal<nb::str>(PyUnicode_DecodeUTF8(bytes.data(), size, "replace"));
 }
 
 nb::object to_python(const Value& value) {
@@ -149,7 +151,7 @@ Options take_options(nb::dict& given) {
 }
 
 void require_all_taken(const nb::dict& given) {
-  if (given.size() == 0) return;
+  if (given.empty()) return;
   throw nb::type_error(
       (std::string("there is no option ") + nb::repr(given.keys()[0]).c_str()).c_str());
 }

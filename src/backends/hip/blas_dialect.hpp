@@ -103,7 +103,7 @@ struct Complex128 {
 /// The name without a number is only in the -dev package. rocBLAS's number has followed ROCm's
 /// since 5.6, but Debian pairs later releases of HIP 5 with the earlier rocBLAS.
 inline std::string library_file() {
-  const std::string own = fmt::format("librocblas.so.{}", HIP_VERSION_MAJOR - 2);
+  std::string own = fmt::format("librocblas.so.{}", HIP_VERSION_MAJOR - 2);
   for (const char* name :
        {own.c_str(), HIP_VERSION_MAJOR == 5 ? "librocblas.so.0" : "librocblas.so"}) {
     if (::dlopen(name, RTLD_NOW) != nullptr) return name;
