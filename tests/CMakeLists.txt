@@ -43,7 +43,7 @@ target_link_libraries(expression_fuzzer PRIVATE hiptune_layer_expression)
 
 # doctest passes where no case ran, so each suite says here what that means for it.
 function(add_suite suite program if_empty)
-  add_test(NAME ${suite} COMMAND ${program} --test-suite=${suite}
+  add_test(NAME ${suite} COMMAND ${program} --test-suite=${suite} ${ARGN}
            WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   set_tests_properties(${suite} PROPERTIES ${if_empty}_REGULAR_EXPRESSION "test cases: +0 ")
 endfunction()
@@ -51,7 +51,10 @@ endfunction()
 add_suite(kernels end_to_end_tests FAIL)
 add_suite(package end_to_end_tests FAIL)
 add_suite(amd end_to_end_tests SKIP)
-add_suite(unit unit_tests FAIL)
+# Two halves keep two cores busy, which counts under the sanitizers.
+set(searching "*space_test.cpp,*search_test.cpp")
+add_suite(unit unit_tests FAIL --source-file-exclude=${searching})
+add_suite(unit_searching unit_tests FAIL --test-suite=unit --source-file=${searching})
 add_suite(engine end_to_end_tests FAIL)
 add_suite(recovery end_to_end_tests FAIL)
 add_suite(mpi end_to_end_tests SKIP)

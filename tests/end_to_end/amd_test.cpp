@@ -18,9 +18,9 @@ TEST_SUITE("amd" * doctest::skip(!has_backend("amd"))) {
     for (const std::string& tuner : built_in_tuners()) {
       for (const Precision& precision : load_problem(tuner).precisions) {
         for (const char* architecture : {"gfx90a", "gfx1030"}) {
-          const Outcome outcome = box.run(
-              fmt::format("hiptune check {} --precision {} --arch {} --budget 1 --output out.json",
-                          tuner, precision.name, architecture));
+          const Outcome outcome = box.run(fmt::format(
+              "hiptune check {} --precision {} --arch {} --budget 1 --threads 1 --output out.json",
+              tuner, precision.name, architecture));
           REQUIRE_MESSAGE(occurrences(outcome.output, "| compiles\n") == 1, outcome.output);
           CHECK(box.results()["trials"][0]["resources"]["registers"] > 0);
         }

@@ -19,8 +19,10 @@ const std::string kInThatSystem = "HIPTUNE_SYSTEM_ROOT=$PWD/system ";
 
 Outcome doctor_on_stand_in(const Sandbox& box, const std::string& environment,
                            const std::string& flags) {
-  return box.run(fmt::format("{} {}{} hiptune doctor --backend amd {}", kWithStandIn, kInThatSystem,
-                             environment, flags));
+  static const ScratchFolder kTwins;
+  return box.run(fmt::format("{} STAND_IN_TWINS={} {}{} hiptune doctor --backend amd {}",
+                             kWithStandIn, kTwins.path().string(), kInThatSystem, environment,
+                             flags));
 }
 
 /// The advice is the line after the fault's.

@@ -3,6 +3,8 @@
 #include <hip/hiprtc.h>
 
 #include "backends/cpu/cpu_compiler.hpp"
+#include "support/files.hpp"
+#include "support/hash.hpp"
 #include "twin.hpp"
 #include "workers/protocol.hpp"
 
@@ -17,6 +19,17 @@ std::string twin;
 template <class Result, class A, class B, class C, class D, class Texts>
 Texts texts_of(Result (*)(A, B, C, D, Texts, Texts));
 using Texts = decltype(texts_of(hiprtcCreateProgram));
+
+/// The doctor keeps no code, and the twins would be most of the time of its tests.
+hiptune::CompileResult compile_twin() {
+  using namespace hiptune;
+  const char* const folder = std::getenv("STAND_IN_TWINS");
+  if (folder == nullptr) return CpuCompiler().compile(request);
+  const Path file = Path(folder) / content_hash(encode({request, {}}));
+  if (!std::filesystem::exists(file))
+    replace_file(file, encode({CpuCompiler().compile(request), {}}), Durability::survives_kill);
+  return std::get<CompileResult>(decode(read_bytes(file, 64 * kMiB)).body);
+}
 
 }  // namespace
 
@@ -36,7 +49,7 @@ hiprtcResult hiprtcAddNameExpression(hiprtcProgram program, const char* name) {
 }
 
 hiprtcResult hiprtcGetCodeSize(hiprtcProgram program, size_t* size) {
-  hiptune::CompileResult compiled = hiptune::CpuCompiler().compile(request);
+  hiptune::CompileResult compiled = compile_twin();
   for (hiptune::CompiledKernel& kernel : compiled.program.value().kernels) {
     const char* symbol = nullptr;
     if (REAL(hiprtcGetLoweredName)(program, kernel.name.c_str(), &symbol) == HIPRTC_SUCCESS)
