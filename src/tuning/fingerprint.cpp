@@ -109,7 +109,8 @@ std::string problem_hash(const Fingerprint& fingerprint, const FileHashes& inclu
   return content_hash(json_text(parts));
 }
 
-Fingerprint fingerprint_of(const Instance& instance, const RunInfo& run) {
+Fingerprint fingerprint_of(const Instance& instance, const RunInfo& run, EnergyOf energy,
+                           std::optional<std::int64_t> flush_bytes) {
   const ValidatedProblem& problem = instance.problem();
   std::string arguments;
   for (const Argument& argument : problem.arguments)
@@ -137,6 +138,10 @@ Fingerprint fingerprint_of(const Instance& instance, const RunInfo& run) {
   const std::string units = target.capabilities().has_partitions
                                 ? fmt::format(", {} compute units", target.compute_units)
                                 : "";
+  // Rows without energy could not win by it, and those after another flush cannot be compared.
+  std::string method = json_text(json_of(*run.method));
+  if (energy == EnergyOf::all) method += " and energy";
+  if (flush_bytes) method += fmt::format(" and a flush of {}", *flush_bytes);
   return {{"the source", run.source_hash},
           {"the reference", expected.empty() ? "none" : content_hash(expected)},
           {"the launches", content_hash(launches)},
@@ -147,7 +152,7 @@ Fingerprint fingerprint_of(const Instance& instance, const RunInfo& run) {
           {"the sizes", fmt::format("{}", fmt::join(sizes, "; "))},
           {"the data", content_hash(arguments)},
           {"the tolerances", content_hash(tolerances)},
-          {"the timing method", json_text(json_of(*run.method))}};
+          {"the timing method", method}};
 }
 
 }  // namespace hiptune

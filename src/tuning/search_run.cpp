@@ -111,12 +111,10 @@ SearchRun::SearchRun(std::shared_ptr<SessionState> session, RunSetup setup)
   const CompilerChoice choice =
       pipeline_.prepare(setup_.judge ? *setup_.judge : instance(), setup_.options, setup_.sanitize);
   results_.run = describe_run(choice);
-  if (times_) fingerprint_ = fingerprint_of(instance(), results_.run);
-  // Rows without energy could not win by it, and those after another flush cannot be compared.
-  std::string further = setup_.options.energy == EnergyOf::all ? " and energy" : "";
-  if (const auto& bytes = session_->options().flush_bytes)
-    further += fmt::format(" and a flush of {}", *bytes);
-  for (auto& [name, text] : fingerprint_) text += name == "the timing method" ? further : "";
+  if (times_) {
+    fingerprint_ = fingerprint_of(instance(), results_.run, setup_.options.energy,
+                                  session_->options().flush_bytes);
+  }
   if (take_over_stored_results()) return;
   if (times_) {
     for (const std::string& note : session_->devices(setup_.options.stop).notes)

@@ -1,5 +1,6 @@
 """The kernels that the tests share."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -38,3 +39,7 @@ def scale(faults: tuple[int, ...] = (0,), **changes: Any) -> hiptune.Kernel:
         "reference": lambda x, alpha, **_: {"y": alpha * x},
     }
     return hiptune.Kernel(SCALE, "scale", **usual | changes)
+
+
+def narrow_sum(reference: Callable[..., Any]) -> hiptune.Kernel:
+    return hiptune.Kernel(NARROW, "add", block=32, grid=1, outputs="y", reference=reference)

@@ -5,7 +5,7 @@ from typing import Any
 import hiptune
 import pytest
 
-from kernels import NARROW, scale
+from kernels import narrow_sum, scale
 
 torch = pytest.importorskip("torch")
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
@@ -31,14 +31,7 @@ def test_a_faulting_candidate_leaves_the_process_and_its_tensors_well() -> None:
 
 
 def test_bfloat16_and_fp8() -> None:
-    kernel = hiptune.Kernel(
-        NARROW,
-        "add",
-        block=32,
-        grid=1,
-        outputs="y",
-        reference=lambda wide, tiny, y: wide.float() + tiny.float(),
-    )
+    kernel = narrow_sum(lambda wide, tiny, y: wide.float() + tiny.float())
     y, x = tensors(32)
     wide, tiny = x.bfloat16(), (-x).to(torch.float8_e4m3fn)
     kernel(y, wide, tiny)

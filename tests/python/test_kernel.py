@@ -15,7 +15,7 @@ import ml_dtypes
 import numpy
 import pytest
 
-from kernels import NARROW, scale
+from kernels import narrow_sum, scale
 
 
 def vectors(n: int = 100) -> tuple[Any, Any]:
@@ -97,14 +97,7 @@ def test_an_output_that_the_reference_reads_is_updated_in_place_from_many_thread
 
 
 def test_bfloat16_and_fp8_reach_the_reference_in_their_own_types() -> None:
-    kernel = hiptune.Kernel(
-        NARROW,
-        "add",
-        block=32,
-        grid=1,
-        outputs="y",
-        reference=lambda wide, tiny, y: wide.astype("f") + tiny.astype("f"),
-    )
+    kernel = narrow_sum(lambda wide, tiny, y: wide.astype("f") + tiny.astype("f"))
     y, x = vectors(32)
     wide, tiny = x.astype(ml_dtypes.bfloat16), (-x).astype(ml_dtypes.float8_e4m3fn)
     kernel(y, wide, tiny)
