@@ -65,7 +65,10 @@ if(HIPTUNE_PYTHON)
   foreach(kind cpu gpu)
     add_test(NAME python_${kind} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/python/run ${kind} ${PROJECT_BINARY_DIR}/wheel)
   endforeach()
-  set_tests_properties(python_gpu PROPERTIES RUN_SERIAL ON SKIP_REGULAR_EXPRESSION "^Skipped: ")
+  add_test(NAME python_newest COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/python/run cpu ${PROJECT_BINARY_DIR}/wheel
+                                      ${PROJECT_BINARY_DIR}/newest/bin/python)
+  set_tests_properties(python_gpu python_newest PROPERTIES SKIP_REGULAR_EXPRESSION "^Skipped: ")
+  set_tests_properties(python_gpu PROPERTIES RUN_SERIAL ON)
 endif()
 
 add_subdirectory(benchmarks)

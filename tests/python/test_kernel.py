@@ -104,6 +104,12 @@ def test_bfloat16_and_fp8_reach_the_reference_in_their_own_types() -> None:
     assert (y == wide.astype("f") + tiny.astype("f")).all()
 
 
+def test_numpy_scalars_are_numbers() -> None:
+    y, x = vectors()
+    scale()(y, x, numpy.uint32(100), numpy.float32(3))
+    assert (y == 3 * x).all()
+
+
 def test_ranges_keep_the_checks_within_the_domain() -> None:
     y, x = vectors()
     assert scale((2, 0), ranges={"x": (0, 1)}).tune(y, x, 100, 3.0).trials[0].status == "ok"

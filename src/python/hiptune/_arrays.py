@@ -34,6 +34,12 @@ def library_of(array: Any) -> str:
     return next((name for name in names if name in ("torch", "cupy", "numpy")), names[0])
 
 
+def is_array(value: Any) -> bool:
+    """NumPy's scalars are numbers, though they have __dlpack__ from NumPy 2.6 on."""
+    numpy = sys.modules.get("numpy")
+    return hasattr(type(value), "__dlpack__") and not (numpy and isinstance(value, numpy.generic))
+
+
 def exporter_of(
     example: Any,
 ) -> tuple[Any, tuple[str, ...], tuple[Any, ...], Callable[[int], Any] | None, str]:
@@ -43,7 +49,7 @@ def exporter_of(
     A library whose current stream is known need not wait for any other, which -1 tells it. Any
     other library orders its work before the default stream, on which the kernel then runs.
     """
-    method = getattr(type(example), "__dlpack__", None)
+    method = type(example).__dlpack__ if is_array(example) else None
     library = library_of(example)
     if method and library == "torch":
         cuda = sys.modules["torch"].cuda

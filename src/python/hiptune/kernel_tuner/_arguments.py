@@ -19,10 +19,6 @@ def on_host(array: Any) -> numpy.ndarray[Any, Any]:
     return numpy.asarray(array.get() if hasattr(array, "get") else array)
 
 
-def is_array(argument: Any) -> bool:
-    return hasattr(argument, "__dlpack__")
-
-
 def scalar_entry(argument: Any, subject: str) -> dict[str, Any]:
     if isinstance(argument, numpy.void):
         return {"type": "uint8", "value": list(argument.tobytes())}
@@ -88,5 +84,5 @@ class Buffer:
             )
         if not numpy.can_cast(like.dtype, expected.dtype):
             raise TypeError(f"answer: {self._subject} holds {like.dtype}, not {expected.dtype}")
-        order: Any = "F" if numpy.isfortran(like) else "C"
+        order: Any = "F" if like.flags.fnc else "C"
         return _native.Data(expected.astype(like.dtype, copy=False).ravel(order).view(numpy.uint8))
