@@ -1,7 +1,7 @@
 // C = alpha * op(A) * op(B) + beta * C, column-major, for any sizes and leading dimensions.
 //
 // gemm/shape.hpp has the parameters. With SPLIT_K over 1, that many blocks share the k of one tile.
-// A second kernel adds their sums, except with MATRIX_CORE 6, where they form a cluster.
+// A second kernel adds their sums, except with CORE_WGMMA, where they form a cluster.
 #include "gemm/split_k.hpp"
 
 #if GEMM_STREAMS

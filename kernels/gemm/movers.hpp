@@ -28,7 +28,7 @@ struct Share {
   static constexpr int kPacksAlong = (kAlongK ? TILE_K : kExtent) / kVector;
   static constexpr int kPacks = kExtent * TILE_K / (kVector * kThreads);
   // For matrix cores a thread transposes a small block, and so can store it in wide pieces.
-  static constexpr bool kAdjacent = MATRIX_CORE != 0 && Tile::kTransposes;
+  static constexpr bool kAdjacent = MATRIX_CORE != CORE_PLAIN && Tile::kTransposes;
   static constexpr int kStep = kAdjacent ? 1 : kThreads / kPacksAlong;
   static_assert(kThreads >= kPacksAlong && kPacks > 0, "every thread moves whole packs");
 

@@ -4,7 +4,7 @@
 #include "epilogue.hpp"
 #include "shape.hpp"
 
-#if MATRIX_CORE == 1
+#if MATRIX_CORE == CORE_MMA
 #include "../common/ptx.hpp"
 #endif
 
@@ -28,7 +28,7 @@ class Output {
   template <class Places, int kColumns, int kRows>
   __device__ __forceinline__ void write(Sum (&sums)[kColumns][kRows], const Places& places) const {
     const bool whole = rows_left_ >= TILE_M && is_aligned<Places::kRun>(corner_, leading_);
-#if MATRIX_CORE == 1
+#if MATRIX_CORE == CORE_MMA
     if (update_.reads() && whole) prefetch<kColumns, kRows>(places);
 #endif
       // Unrolled, this loop would take longer to compile than all the rest. Registers cannot be
@@ -62,7 +62,7 @@ class Output {
   }
 
  private:
-#if MATRIX_CORE == 1
+#if MATRIX_CORE == CORE_MMA
   // Each pass of write() would otherwise wait for memory on its own.
   template <int kColumns, int kRows, class Places>
   __device__ __forceinline__ void prefetch(const Places& places) const {

@@ -9,12 +9,20 @@
 #include "../common/pack.hpp"
 #include "../common/real.hpp"
 
-// 0: plain arithmetic. 1: NVIDIA's mma. 2: AMD's MFMA. 3, 4: AMD's WMMA on gfx11, gfx12.
-// From 5 on, TMA feeds the main loop of streamed.hpp on sm_90. 5: wgmma, with C written from
-// registers. 6: wgmma, with C written by TMA. 7: the same, by two warpgroups in turn. 8: mma in
-// fp64.
+// The values of MATRIX_CORE. Databases hold the numbers, so they never change.
+#define CORE_PLAIN 0       // plain arithmetic
+#define CORE_MMA 1         // NVIDIA's mma
+#define CORE_MFMA 2        // AMD's MFMA
+#define CORE_WMMA_GFX11 3  // AMD's WMMA
+#define CORE_WMMA_GFX12 4
+// TMA feeds the others, in the main loop of streamed.hpp on sm_90.
+#define CORE_WGMMA_SWAPPED 5   // wgmma with B on the left, and C written from registers
+#define CORE_WGMMA 6           // wgmma, with C written by TMA
+#define CORE_WGMMA_PINGPONG 7  // the same, by two warpgroups in turn
+#define CORE_MMA_FP64 8        // mma in fp64
+
 #ifndef MATRIX_CORE
-#define MATRIX_CORE 0
+#define MATRIX_CORE CORE_PLAIN
 #endif
 // Whether operands go straight to shared memory, and not through registers.
 #ifndef ASYNC
@@ -36,8 +44,8 @@
 #define SPLIT_K 1
 #endif
 
-#define GEMM_STREAMS (MATRIX_CORE >= 5)
-#define GEMM_STORES_BY_TMA (MATRIX_CORE == 6 || MATRIX_CORE == 7)
+#define GEMM_STREAMS (MATRIX_CORE >= CORE_WGMMA_SWAPPED)
+#define GEMM_STORES_BY_TMA (MATRIX_CORE == CORE_WGMMA || MATRIX_CORE == CORE_WGMMA_PINGPONG)
 
 #ifdef FLOAT8_OPERANDS
 #include "../common/float8.hpp"
@@ -45,13 +53,15 @@
 
 // Whether AMD's matrix cores take the 8-bit operands as they are. gfx942 has the FNUZ format, which
 // the cpu backend emulates too.
-#if defined(FLOAT8_OPERANDS) && MATRIX_CORE == 2 && (defined(__gfx942__) || defined(HIPTUNE_CPU))
+#if defined(FLOAT8_OPERANDS) && MATRIX_CORE == CORE_MFMA && \
+    (defined(__gfx942__) || defined(HIPTUNE_CPU))
 #define GEMM_FNUZ_CORE 1
 #else
 #define GEMM_FNUZ_CORE 0
 #endif
-#if GEMM_FNUZ_CORE || \
-    defined(FLOAT8_OPERANDS) && (MATRIX_CORE == 4 || MATRIX_CORE == 2 && defined(__gfx950__))
+#if GEMM_FNUZ_CORE ||           \
+    defined(FLOAT8_OPERANDS) && \
+        (MATRIX_CORE == CORE_WMMA_GFX12 || MATRIX_CORE == CORE_MFMA && defined(__gfx950__))
 #define GEMM_FLOAT8_CORE 1
 #else
 #define GEMM_FLOAT8_CORE 0
@@ -66,7 +76,7 @@ using Operand = Float8E4M3;
 using Operand = Real;
 #endif
 
-// With MATRIX_CORE 6 and 7 a wave is as wide as the tile, whatever THREAD_N says.
+// With CORE_WGMMA and its ping-pong form a wave is as wide as the tile, whatever THREAD_N says.
 constexpr int kThreadN = GEMM_STORES_BY_TMA ? TILE_N / 4 : THREAD_N;
 // The threads that compute one tile.
 constexpr int kThreads = TILE_M / THREAD_M * (TILE_N / kThreadN);

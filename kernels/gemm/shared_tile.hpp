@@ -3,7 +3,7 @@
 
 #include "shape.hpp"
 
-#if MATRIX_CORE == 0
+#if MATRIX_CORE == CORE_PLAIN
 #include "thread_tile.hpp"
 #else
 #include "wave_tile.hpp"
@@ -44,8 +44,9 @@ class alignas(16) SharedTile {
   static constexpr int kLinesPerTurn = kLength < kTurn ? kTurn / kLength : 1;
   static constexpr int kPhases = kTurn / kLinesPerTurn / kChunk;
   // Lanes meet in a bank only where they go across the lines.
-  static constexpr int kPadding = !SWIZZLE && (MATRIX_CORE != 0 || kTransposes) ? kChunk : 0;
-  static_assert(MATRIX_CORE != 0 || !SWIZZLE, "plain arithmetic reads whole lines");
+  static constexpr int kPadding =
+      !SWIZZLE && (MATRIX_CORE != CORE_PLAIN || kTransposes) ? kChunk : 0;
+  static_assert(MATRIX_CORE != CORE_PLAIN || !SWIZZLE, "plain arithmetic reads whole lines");
 
   Stored lines_[kAlongK ? kExtent : TILE_K][kLength + kPadding];
 };

@@ -11,13 +11,13 @@
 //   finish                   Waits until the block may end.
 #pragma once
 
-#if MATRIX_CORE == 5
+#if MATRIX_CORE == CORE_WGMMA_SWAPPED
 #include "streamed/swapped_wgmma_tile.hpp"
-#elif MATRIX_CORE == 8
+#elif MATRIX_CORE == CORE_MMA_FP64
 #include "streamed/fp64_tile.hpp"
 #endif
 
-#if MATRIX_CORE == 5 || MATRIX_CORE == 8
+#if MATRIX_CORE == CORE_WGMMA_SWAPPED || MATRIX_CORE == CORE_MMA_FP64
 #include "streamed/register_writer.hpp"
 #else
 #include "streamed/tma_writer.hpp"

@@ -63,9 +63,9 @@ __device__ __forceinline__ Sums multiply(Left& a, Right& b, int k, Buffers<Left,
     k_left -= TILE_K;
   };
   // Behind a branch, AMD's compiler moves all sums in and out of the matrix cores' registers.
-  if (MATRIX_CORE != 0) pass(false);
+  if (MATRIX_CORE != CORE_PLAIN) pass(false);
 #pragma unroll 1
-  while (k_left > -TILE_K) pass(MATRIX_CORE != 0 || k_left != k);
+  while (k_left > -TILE_K) pass(MATRIX_CORE != CORE_PLAIN || k_left != k);
   return sums;
 }
 

@@ -6,11 +6,11 @@
 
 #include "output.hpp"
 
-#if MATRIX_CORE == 1
+#if MATRIX_CORE == CORE_MMA
 #include "cores/mma.hpp"
 #elif GEMM_FLOAT8_CORE
 #include "cores/amd_float8.hpp"
-#elif MATRIX_CORE == 2
+#elif MATRIX_CORE == CORE_MFMA
 #include "cores/mfma.hpp"
 #else
 #include "cores/wmma.hpp"

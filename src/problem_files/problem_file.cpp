@@ -1,7 +1,10 @@
 // The reading half of problem_file.hpp.
 #include "problem_files/problem_file.hpp"
 
+#include "problem/vocabulary.hpp"
 #include "problem_files/argument_json.hpp"
+#include "problem_files/file_chain.hpp"
+#include "support/files.hpp"
 #include "support/text.hpp"
 
 namespace hiptune {
@@ -12,24 +15,24 @@ std::string text_at(const JsonPlace& place, const std::string& key, const std::s
   return found ? found->text() : usual;
 }
 
-/// Returns what `read` makes of each item under the key.
+/// Returns what `read` makes of each item.
 template <class Read>
-auto list_at(const JsonPlace& place, const std::string& key, Read read) {
+auto read_each(const std::vector<JsonPlace>& items, Read read) {
   std::vector<std::invoke_result_t<Read, const JsonPlace&>> list;
-  for (const JsonPlace& item : place.items(key)) list.push_back(std::invoke(read, item));
+  list.reserve(items.size());
+  for (const JsonPlace& item : items) list.push_back(std::invoke(read, item));
   return list;
 }
 
-NamedExpressions named_expressions(const std::optional<JsonPlace>& place) {
+NamedExpressions named_expressions(const NamedPlaces& members) {
   NamedExpressions all;
-  if (!place) return all;
-  for (const auto& [name, member] : place->members()) all.emplace_back(name, member.expression());
+  for (const auto& [name, member] : members) all.emplace_back(name, member.expression());
   return all;
 }
 
-Assignment sizes_at(const JsonPlace& file, const std::string& key) {
+Assignment read_sizes(const NamedPlaces& members) {
   Assignment sizes;
-  for (const auto& [name, size] : named_expressions(file.find(key)))
+  for (const auto& [name, size] : named_expressions(members))
     sizes.emplace_back(name, size.integer({}, 1));
   return sizes;
 }
@@ -42,7 +45,7 @@ CompilerOptionRule read_compiler_option(const JsonPlace& place) {
 
 std::optional<std::vector<std::string>> argument_names(const JsonPlace& launch) {
   if (!launch.find("arguments")) return std::nullopt;
-  return list_at(launch, "arguments", &JsonPlace::text);
+  return read_each(launch.items("arguments"), &JsonPlace::text);
 }
 
 LaunchRule read_launch(const JsonPlace& place, bool may_have_source) {
@@ -79,59 +82,111 @@ std::optional<LaunchRule> read_blas(const std::optional<JsonPlace>& place) {
   return LaunchRule{.kernel = place->at("routine").text(), .arguments = argument_names(*place)};
 }
 
-}  // namespace
-
-void read_problem_keys(const JsonPlace& file, ProblemDefinition& problem) {
-  const auto has = [&](const char* key) { return file.json().contains(key); };
-  if (has("format")) file.require_format(kProblemFormat);
+void check_keys(const JsonPlace& file) {
+  if (file.json().contains("format")) file.require_format(kProblemFormat);
   file.allow_keys({"$schema",       "format",           "name",        "description", "source",
                    "include_paths", "compiler_options", "sizes",       "cpu_sizes",   "also_check",
                    "inherits",      "precisions",       "definitions", "parameters",  "constraints",
                    "arguments",     "launch",           "reference",   "blas",        "flops",
-                   "bytes",         "compile_commands", "choices",     "metrics",     "objective"});
-  if (has("name")) problem.name = text_at(file, "name", problem.origin.file.stem());
-  if (has("description")) problem.description = text_at(file, "description");
-  if (has("source")) problem.source = text_at(file, "source");
+                   "bytes",         "compile_commands", "choices",     "metrics",     "objective",
+                   "extends"});
+}
+
+/// Names and paths carry no place, so validate() would blame the last file of a chain for them.
+void check_placeless_values(const FileChain& chain, const ProblemDefinition& problem) {
+  Vocabulary words(false);
+  std::vector<std::string> sizes;
+  for (const auto& [name, size] : chain.members("sizes")) {
+    words.add_fixed(name, size.where());
+    sizes.push_back(name);
+  }
+  for (const auto& [name, meaning] : chain.members("definitions"))
+    words.add_fixed(name, meaning.where());
+
+  NamedPlaces used = chain.members("cpu_sizes");
+  for (const JsonPlace& choice : chain.last_with("choices").items("choices"))
+    used.emplace_back(choice.text(), choice);
+  for (const JsonPlace& check : chain.last_with("also_check").items("also_check"))
+    std::ranges::copy(check.members(), std::back_inserter(used));
+  for (const auto& [name, place] : used) {
+    if (std::ranges::count(sizes, name) == 0) place.fail(unknown_name("size", name, sizes));
+  }
+  if (problem.objectives.size() > 2)
+    chain.last_with("objective").at("objective").fail("give one objective, or two");
+
+  if (problem.origin.built_in) return;
+  const auto require_file = [&](const JsonPlace& owner, const std::string& key) {
+    const std::optional<JsonPlace> place = owner.find(key);
+    if (!place) return;
+    const Path path = problem.origin.file.parent_path() / place->text();
+    if (std::error_code error; !exists(std::filesystem::status(path, error)))
+      place->fail(fmt::format("{}: {}", one_line(path.string()), error.message()));
+  };
+  for (const char* key : {"source", "compile_commands"}) require_file(chain.last_with(key), key);
+  for (const JsonPlace& launch : chain.last_with("reference").items("reference"))
+    require_file(launch, "source");
+}
+
+}  // namespace
+
+void read_problem_keys(const JsonPlace& file, ProblemDefinition& problem) {
+  const FileChain chain(file, problem.origin);
+  std::ranges::for_each(chain.files(), check_keys);
+  const auto has = [&](const char* key) { return chain.has(key); };
+  // A later file's value takes the place of an earlier one's, unless the chain joins them.
+  const auto last = [&](const char* key) { return chain.last_with(key).find(key); };
+  const auto last_items = [&](const char* key) { return chain.last_with(key).items(key); };
+  const auto last_text = [&](const char* key) { return text_at(chain.last_with(key), key); };
+  // Two problems with one name would share their results, so a name is not inherited.
+  if (file.json().contains("name"))
+    problem.name = text_at(file, "name", problem.origin.file.stem());
+  if (has("description")) problem.description = last_text("description");
+  if (has("source")) problem.source = last_text("source");
   if (has("include_paths")) {
-    problem.include_paths = list_at(file, "include_paths", [](const JsonPlace& item) {
-      return std::filesystem::path(item.text());
-    });
+    problem.include_paths = read_each(chain.items("include_paths"),
+                                      [](const JsonPlace& item) { return Path(item.text()); });
   }
   if (has("compiler_options"))
-    problem.compiler_options = list_at(file, "compiler_options", read_compiler_option);
-  if (has("compile_commands")) problem.compile_commands = text_at(file, "compile_commands");
-  if (has("sizes")) problem.sizes = sizes_at(file, "sizes");
-  if (has("cpu_sizes")) problem.cpu_sizes = sizes_at(file, "cpu_sizes");
-  if (has("choices")) problem.choices = list_at(file, "choices", &JsonPlace::text);
-  if (has("also_check")) problem.also_check = list_at(file, "also_check", named_expressions);
-  if (has("inherits")) problem.inherits = list_at(file, "inherits", &JsonPlace::text);
+    problem.compiler_options = read_each(chain.items("compiler_options"), read_compiler_option);
+  if (has("compile_commands")) problem.compile_commands = last_text("compile_commands");
+  if (has("sizes")) problem.sizes = read_sizes(chain.members("sizes"));
+  if (has("cpu_sizes")) problem.cpu_sizes = read_sizes(chain.members("cpu_sizes"));
+  if (has("choices")) problem.choices = read_each(last_items("choices"), &JsonPlace::text);
+  if (has("also_check")) {
+    problem.also_check = read_each(last_items("also_check"), [](const JsonPlace& item) {
+      return named_expressions(item.members());
+    });
+  }
+  if (has("inherits")) problem.inherits = read_each(last_items("inherits"), &JsonPlace::text);
   if (has("precisions")) {
-    problem.precisions = list_at(file, "precisions", [](const JsonPlace& item) {
+    problem.precisions = read_each(last_items("precisions"), [](const JsonPlace& item) {
       return find_precision(item.value().display(), item.where());
     });
   }
-  if (has("definitions")) problem.definitions = named_expressions(file.find("definitions"));
+  if (has("definitions")) problem.definitions = named_expressions(chain.members("definitions"));
   if (has("parameters")) {
     problem.parameters.clear();
-    for (const auto& [name, values] : named_expressions(file.find("parameters")))
+    for (const auto& [name, values] : named_expressions(chain.members("parameters")))
       problem.parameters.push_back({name, values});
   }
-  if (has("constraints")) problem.constraints = expressions_at(file, "constraints");
+  if (has("constraints"))
+    problem.constraints = read_each(chain.items("constraints"), &JsonPlace::expression);
   if (has("arguments")) {
-    problem.arguments = list_at(file, "arguments", [&](const JsonPlace& item) {
-      return read_argument(item, problem.parameters);
-    });
+    problem.arguments.clear();
+    for (const auto& [name, item] : chain.named_items("arguments"))
+      problem.arguments.push_back(read_argument(item, problem.parameters));
   }
   if (has("launch")) {
-    problem.launches =
-        list_at(file, "launch", [](const JsonPlace& item) { return read_launch(item, false); });
+    problem.launches = read_each(last_items("launch"),
+                                 [](const JsonPlace& item) { return read_launch(item, false); });
   }
-  if (has("reference")) problem.reference = read_reference(file.find("reference"));
-  if (has("blas")) problem.blas = read_blas(file.find("blas"));
-  if (has("flops")) problem.flops = expression_at(file, "flops");
-  if (has("bytes")) problem.bytes = expression_at(file, "bytes");
-  if (has("metrics")) problem.metrics = named_expressions(file.find("metrics"));
-  if (has("objective")) problem.objectives = list_at(file, "objective", &JsonPlace::text);
+  if (has("reference")) problem.reference = read_reference(last("reference"));
+  if (has("blas")) problem.blas = read_blas(last("blas"));
+  if (has("flops")) problem.flops = expression_at(chain.last_with("flops"), "flops");
+  if (has("bytes")) problem.bytes = expression_at(chain.last_with("bytes"), "bytes");
+  if (has("metrics")) problem.metrics = named_expressions(chain.members("metrics"));
+  if (has("objective")) problem.objectives = read_each(last_items("objective"), &JsonPlace::text);
+  if (chain.files().size() > 1) check_placeless_values(chain, problem);
 }
 
 }  // namespace hiptune

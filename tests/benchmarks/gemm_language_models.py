@@ -11,7 +11,8 @@ from pathlib import Path
 
 import gemm_rivals
 import torch
-from gemm_launcher import Configuration, launcher
+from gemm_launcher import launcher
+from gemm_rivals import Configuration
 from harness import Json, parser, run_hiptune, sizes
 
 

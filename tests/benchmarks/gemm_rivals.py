@@ -5,8 +5,9 @@ import statistics
 from collections.abc import Callable
 from typing import Any
 
+import gemm_launcher
 import torch
-from gemm_launcher import Configuration, call
+from gemm_launcher import call
 from harness import Json
 
 Enqueue = Callable[[], Any]
@@ -28,6 +29,24 @@ SUGGESTION_BYTES = 96
 
 SUGGESTIONS = 8
 WORKSPACE_BYTES = 64 << 20
+
+
+class Configuration(gemm_launcher.Configuration):
+    """Also sees what its tuner's file takes from those that it extends."""
+
+    def __init__(
+        self, tuner: str, precision: str, device: Json, sizes: Json, parameters: Json
+    ) -> None:
+        super().__init__(tuner, precision, device, sizes, parameters)
+        if "extends" in self.file:
+            stem = self.file["extends"].removesuffix(".json")
+            base = Configuration(stem, precision, device, sizes, parameters).file
+            self.names = base["sizes"] | self.names
+            self.file = base | self.file | {"name": tuner}
+            for key in ("sizes", "definitions"):
+                self.file[key] = base[key] | self.file[key]
+            # The launcher takes the first argument of a name.
+            self.file["arguments"] += base["arguments"]
 
 
 def random_tensors(configuration: Configuration) -> Json:

@@ -43,6 +43,60 @@ TEST_SUITE("unit") {
     }
   }
 
+  TEST_CASE("a file merges with those that it extends, whose paths stay their own") {
+    const Sandbox box;
+    box.problem(
+        R"({"definitions": {"tile": "BLOCK", "unused": 1}, "compiler_options": "-Ia -O2"})");
+    std::filesystem::create_directories(box.path("a/b"));
+    box.write("a/middle.json", R"({"format": 1, "extends": "../problem.json", "flops": null,
+      "definitions": {"WIDE": 2, "tile": "WIDE * BLOCK", "unused": null, "last": "tile"},
+      "parameters": {"BLOCK": [32, 64]}, "constraints": "tile > 64"})");
+    box.write("a/b/top.json", R"({"format": 1, "extends": "../middle.json", "sizes": {"m": 3},
+      "arguments": [{"name": "m", "type": "int32", "value": "m"},
+                    {"name": "alpha", "type": "float32", "value": 4}]})");
+    const Problem top = Problem::load(box.path("a/b/top.json"));
+    Json json = parse_json(top.file_text(), "the merged file");
+    CHECK(top.definition().name == "top");
+    CHECK(json_text(json["definitions"]) == R"({"WIDE":2,"tile":"WIDE * BLOCK","last":"tile"})");
+    CHECK(json_text(json["sizes"]) == R"({"n":65536,"m":3})");
+    CHECK(json["constraints"].size() == 3);
+    CHECK(json["arguments"].size() == 5);
+    CHECK(json["arguments"][1]["name"] == "m");
+    CHECK(json["arguments"][2]["value"] == 4);
+    CHECK(json["source"] == "../../scale.hip");
+    CHECK(json["compiler_options"][0] == "-I../../a -O2");
+    CHECK_FALSE(json.contains("flops"));
+    const Instance instance(validate(top.definition()), {}, {});
+    CHECK_HAS(instance.reference_code({}).source, "#define BLOCK 32\n");
+    CHECK(instance.space().find({{"BLOCK", 64}, {"ITEMS", 1}}));
+    CHECK_FALSE(instance.space().find({{"BLOCK", 32}, {"ITEMS", 1}}));
+  }
+
+  TEST_CASE("a fault in an extended file is reported there, and a cycle is refused") {
+    const Sandbox box;
+    const auto complaint = [&] {
+      return complaint_of([&] { load_problem(box.path("top.json")); });
+    };
+    box.write("top.json", R"({"format": 1, "extends": "problem.json", "constraints": "BLOK"})");
+    for (const auto& [patch, part] : std::map<std::string, std::string>{
+             {"{}", "top.json: constraints:"},
+             {R"({"format": 2})", "problem.json: format"},
+             {R"({"lanch": 1})", "problem.json: unknown key 'lanch'"},
+             {R"({"constraints": ["1", "ITEM > 1"]})", "problem.json: constraints[1]"},
+             {R"({"arguments": [{"nmae": "x"}]})", "problem.json: arguments[0]"},
+             {R"({"definitions": {"n": 1}})", "problem.json: definitions.n: this name is taken"},
+             {R"({"also_check": [{"m": 1}]})", "problem.json: also_check[0].m"},
+             {R"({"source": "none.hip"})", "problem.json: source"},
+             {R"({"extends": "none.json"})", "problem.json: extends"},
+             {R"({"extends": "./top.json"})", "problem.json: extends: the files form a cycle"}}) {
+      box.problem(patch);
+      CHECK_HAS(complaint(), part);
+    }
+    Problem patched = Problem::load(box.path("scale.json"));
+    patched.patch(R"({"extends": "scale.json"})");
+    CHECK_HAS(complaint_of([&] { validate(patched.definition()); }), "only a whole file");
+  }
+
   TEST_CASE("parameters of every kind reach the kernel as macros") {
     const Sandbox box;
     box.problem(R"({"parameters": {"FLAG": [true], "RATE": [0.5], "TYPE": ["unsigned int"]}})");

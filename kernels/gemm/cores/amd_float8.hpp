@@ -8,7 +8,7 @@ namespace tiled {
 
 // A lane holds eight steps of k, in the same order for both operands.
 struct Core {
-  static constexpr bool kMfma = MATRIX_CORE == 2;
+  static constexpr bool kMfma = MATRIX_CORE == CORE_MFMA;
   static constexpr int kChunk = 8;
   static constexpr int kDepth = kMfma ? 32 : 16;
   static constexpr bool kLoadsAcrossK = false;
@@ -30,7 +30,7 @@ struct Core {
 
   static __device__ __forceinline__ void multiply_add(const Fragment& a, const Fragment& b,
                                                       Accumulator& sums) {
-#if MATRIX_CORE == 2
+#if MATRIX_CORE == CORE_MFMA
     sums = __builtin_amdgcn_mfma_f32_16x16x32_fp8_fp8(same_bits<long>(a), same_bits<long>(b), sums,
                                                       0, 0, 0);
 #else

@@ -8,7 +8,7 @@ namespace tiled {
 // On gfx11 both halves of a wave hold all 16 steps of k. On gfx12 each holds eight, here in
 // another order than the instruction's, but in the same one for both operands.
 struct Core {
-  static constexpr bool kGfx11 = MATRIX_CORE == 3;
+  static constexpr bool kGfx11 = MATRIX_CORE == CORE_WMMA_GFX11;
   static constexpr int kChunk = kChunkElements;
   static constexpr int kDepth = 16;
   static constexpr int kHeld = kGfx11 ? 16 : 8;
@@ -35,9 +35,9 @@ struct Core {
 
   static __device__ __forceinline__ void multiply_add(const Fragment& a, const Fragment& b,
                                                       Accumulator& sums) {
-#if MATRIX_CORE == 3 && PRECISION == 16
+#if MATRIX_CORE == CORE_WMMA_GFX11 && PRECISION == 16
     sums = __builtin_amdgcn_wmma_f32_16x16x16_f16_w32(a, b, sums);
-#elif MATRIX_CORE == 3
+#elif MATRIX_CORE == CORE_WMMA_GFX11
     sums = __builtin_amdgcn_wmma_f32_16x16x16_bf16_w32(a, b, sums);
 #elif PRECISION == 16
     sums = __builtin_amdgcn_wmma_f32_16x16x16_f16_w32_gfx12(a, b, sums);

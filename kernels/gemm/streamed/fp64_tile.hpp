@@ -1,4 +1,4 @@
-// The sums of a wave with MATRIX_CORE 8, by mma in fp64.
+// The sums of a wave with CORE_MMA_FP64.
 //
 // The instruction does not care which rows, columns and steps of k its lanes hold, as long as the
 // operands and the sums agree. They are chosen so that each load takes 16 bytes with no bank

@@ -10,10 +10,10 @@ namespace tiled {
 constexpr int kGroupThreads = 128;
 // A team of kThreads consumers computes one tile. Two teams take turns at the matrix cores, so that
 // one writes its tile while the other multiplies.
-constexpr int kTeams = MATRIX_CORE == 7 ? 2 : 1;
+constexpr int kTeams = MATRIX_CORE == CORE_WGMMA_PINGPONG ? 2 : 1;
 constexpr int kConsumers = kTeams * kThreads;
 // One wave of producers does all the work, but only a whole warpgroup can give its registers away.
-constexpr int kProducers = MATRIX_CORE == 5 ? 32 : kGroupThreads;
+constexpr int kProducers = MATRIX_CORE == CORE_WGMMA_SWAPPED ? 32 : kGroupThreads;
 
 // All threads start with the same number of registers. Where that leaves the consumers short, the
 // producers give up what they do not need.
@@ -26,13 +26,13 @@ constexpr int kConsumerRegisters =
                                               kConsumers / 8 * 8;
 
 // With CLUSTER 2, two blocks have neighbouring tiles, and each fetches half of the operand that
-// they have in common for both. That is the larger one, except with MATRIX_CORE 5, where it is
+// they have in common for both. That is the larger one, except with CORE_WGMMA_SWAPPED, where it is
 // always A.
 static_assert(CLUSTER <= 2, "a copy goes to one block or to two");
-constexpr int kClusterM = MATRIX_CORE != 5 && TILE_N > TILE_M ? CLUSTER : 1;
+constexpr int kClusterM = MATRIX_CORE != CORE_WGMMA_SWAPPED && TILE_N > TILE_M ? CLUSTER : 1;
 constexpr int kClusterN = CLUSTER / kClusterM;
 
-// With MATRIX_CORE 6, the parts of split-K form a cluster instead, and meet in its shared memory.
+// With CORE_WGMMA, the parts of split-K form a cluster instead, and meet in its shared memory.
 constexpr bool kSplitsInCluster = GEMM_STORES_BY_TMA && SPLIT_K > 1;
 constexpr int kClusterBlocks = kSplitsInCluster ? SPLIT_K : CLUSTER;
 static_assert(!kSplitsInCluster || (CLUSTER == 1 && kTeams == 1), "a cluster has one purpose");

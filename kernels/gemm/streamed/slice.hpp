@@ -46,7 +46,8 @@ struct PanelSource {
 template <int kExtent, bool kContiguousAlongK, int kSharers>
 struct Panel {
   static constexpr bool kAlongK = kContiguousAlongK;
-  static constexpr int kBoxLines = kAlongK && MATRIX_CORE != 5 ? kExtent / kSharers : kLine;
+  static constexpr int kBoxLines =
+      kAlongK && MATRIX_CORE != CORE_WGMMA_SWAPPED ? kExtent / kSharers : kLine;
   static_assert(kBoxLines % 8 == 0 && kExtent % kBoxLines == 0,
                 "each block fetches whole boxes, which start where the swizzle does");
 

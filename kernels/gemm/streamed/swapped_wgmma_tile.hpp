@@ -1,4 +1,4 @@
-// The sums of a warpgroup with MATRIX_CORE 5: all rows of the tile, and 64 of its columns.
+// The sums of a warpgroup with CORE_WGMMA_SWAPPED: all rows of the tile, and 64 of its columns.
 #pragma once
 
 #include "../output.hpp"

@@ -1,5 +1,6 @@
-// The sums of a warpgroup with MATRIX_CORE 6 and 7: bands of 64 rows, as wide as the tile. The
-// instruction takes any width that is a multiple of 8, so a tile can fit the number of tokens.
+// The sums of a warpgroup with CORE_WGMMA and its ping-pong form: bands of 64 rows, as wide as the
+// tile. The instruction takes any width that is a multiple of 8, so a tile can fit the number of
+// tokens.
 #pragma once
 
 #include "wgmma_operands.hpp"
