@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(hiptune VERSION 0.2.0 LANGUAGES CXX)
+project(hiptune VERSION 0.3.0 LANGUAGES CXX)
 
 option(HIPTUNE_TESTS "Build the tests and benchmarks" OFF)
 option(HIPTUNE_PYTHON "Build the Python module, as pip does" OFF)

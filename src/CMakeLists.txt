@@ -29,7 +29,7 @@ add_layer(workers PUBLIC measure LIBRARIES cereal::cereal APART protocol.cpp)
 add_layer(tuning PUBLIC database problem search workers BATCH 6)
 add_layer(report PUBLIC support PRIVATE results)
 add_layer(api PRIVATE problem problem_files)
-add_layer(launcher PRIVATE api tuning BATCH 7)
+add_layer(launcher PRIVATE api tuning BATCH 8)
 add_layer(tuners PUBLIC support PRIVATE api)
 add_layer(doctor PUBLIC support)
 # The command line sees the public headers, the reporters and plumbing, and nothing of the engine.

@@ -37,6 +37,9 @@ endif()
 # The launcher's tests run this on a GPU, and on the stand-in.
 add_gpu_program(launcher_application launcher/application.cpp hiptune::hiptune)
 
+add_executable(random_calls launcher/random_calls.cpp)
+target_link_libraries(random_calls PRIVATE hiptune::hiptune)
+
 # This is here only to be compiled and linted. fuzz/run builds it with libFuzzer.
 add_library(expression_fuzzer OBJECT fuzz/expression.cpp)
 target_link_libraries(expression_fuzzer PRIVATE hiptune_layer_expression)
@@ -67,7 +70,9 @@ if(HIPTUNE_PYTHON)
   endforeach()
   add_test(NAME python_newest COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/python/run cpu ${PROJECT_BINARY_DIR}/wheel
                                       ${PROJECT_BINARY_DIR}/newest/bin/python)
-  set_tests_properties(python_gpu python_newest PROPERTIES SKIP_REGULAR_EXPRESSION "^Skipped: ")
+  add_test(NAME python_torch COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/python/run torch ${PROJECT_BINARY_DIR}/wheel
+                                     ${PROJECT_BINARY_DIR}/pytorch/bin/python)
+  set_tests_properties(python_gpu python_newest python_torch PROPERTIES SKIP_REGULAR_EXPRESSION "^Skipped: ")
   set_tests_properties(python_gpu PROPERTIES RUN_SERIAL ON)
 endif()
 

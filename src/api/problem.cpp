@@ -1,5 +1,8 @@
 #include "hiptune/problem.hpp"
 
+#include <algorithm>
+
+#include "problem/argument_validation.hpp"
 #include "problem_files/argument_json.hpp"
 #include "problem_files/draft.hpp"
 #include "problem_files/problem_file.hpp"
@@ -174,6 +177,33 @@ Problem& Problem::buffer(const std::string& name, const std::string& type, const
                                    .count = Expression::from(count, where + ".count"),
                                    .role = from_name<Role>(role, "role", where + ".role"),
                                    .type_parameter = is_parameter ? type : ""}});
+  });
+}
+
+Problem& Problem::array(const std::string& buffer, ArrayRule rule) {
+  return change([&] {
+    require_argument(definition_, buffer, "buffer", place("arguments"));
+    auto* const own = std::get_if<BufferArgument>(
+        &std::ranges::find(definition_.arguments, buffer, &Argument::name)->kind);
+    if (own == nullptr || own->array || rule.rank < 0)
+      throw InputError(place(buffer) + ": only a buffer becomes an array, once, and with a rank");
+    own->array = rule;
+    own->count = Expression(buffer + ".size");
+    NamedExpressions names;
+    std::string elements = "1";
+    for (int axis = rule.rank - 1; axis >= 0; --axis) {
+      const std::string extent = extent_name(buffer, axis);
+      const std::string stride = stride_name(buffer, axis);
+      if (!rule.is_strided) names.emplace_back(stride, elements);
+      names.emplace_back(extent_name(buffer, axis - rule.rank), extent);
+      names.emplace_back(stride_name(buffer, axis - rule.rank), stride);
+      elements += " * " + extent;
+    }
+    names.emplace_back(buffer + ".size", elements);
+    definition_.definitions.insert(definition_.definitions.begin(), names.begin(), names.end());
+    for (int axis = 0; axis < rule.rank; ++axis) size(extent_name(buffer, axis), 1);
+    for (int axis = 0; rule.is_strided && axis < rule.rank; ++axis)
+      size(stride_name(buffer, axis), 1);
   });
 }
 

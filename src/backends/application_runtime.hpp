@@ -21,6 +21,8 @@ class ApplicationRuntime {
   /// The result queues its work on this stream of the current device, and does not own it.
   virtual std::unique_ptr<Device> attach(void* stream) = 0;
   virtual bool is_capturing(void* stream) = 0;
+  /// Runs work that allocates or loads, which a capture in progress would otherwise forbid.
+  virtual void beside_capture(const std::function<void()>& work) { work(); }
   /// Waits for all work in a context. It cannot fail, since the runtime may be shutting down.
   virtual void drain(std::intptr_t context) noexcept = 0;
 };

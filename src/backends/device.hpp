@@ -119,6 +119,7 @@ class Device {
 
   virtual std::unique_ptr<Allocation> allocate(std::size_t bytes) = 0;
   /// Returns null where launches do not queue, so that there is nothing to hold back.
+  virtual std::uint64_t free_bytes() { return UINT64_MAX; }
   virtual std::unique_ptr<HostFlag> allocate_flag() = 0;
   virtual std::unique_ptr<Module> load(const std::string& code) = 0;
   /// Opens the vendor's BLAS for one type. Throws DeviceError where there is none.

@@ -73,6 +73,7 @@ ExitCode remove_records(const Request& request, Console& console) {
 const char* state_of(const Record& record, const Database& database) {
   if (database.is_outdated(record)) return "other parameters";
   if (database.has_older_source(record)) return "older source";
+  if (database.source_state(record) == SourceState::unknown) return "older hash";
   if (!record.verified) return "unverified";
   return database.has_other_compiler(record) ? "other compiler" : "current";
 }
@@ -132,8 +133,9 @@ ExitCode look_up(const Request& request) {
               {"match",
                {{"level", name_of(match.level)},
                 {"size", match.exact_size ? "exact" : "nearest"},
-                {"source", database.has_older_source(record) ? "older" : "current"},
-                {"verified", record.verified}}},
+                {"source", name_of(database.source_state(record))},
+                {"verified", record.verified},
+                {"checked", match.is_checked}}},
               {"measured",
                {{"device", record.device.name},
                 {"architecture", record.device.architecture},

@@ -142,6 +142,9 @@ Term called(const expression::Function& function, std::vector<Term> arguments) {
   if (name == "ceil_div")
     return computed("std::ceil(" + combined(Operator::divide, arguments[0], arguments[1]).code +
                     ')');
+  if (name == "next_power_of_2")
+    return computed(fmt::format("std::exp2(std::ceil(std::log2(std::max<double>({}, 1))))",
+                                number_code(arguments[0])));
   if (name == "range") return range_of(std::move(arguments));
   if (arguments.size() == 1) arguments = items_of(arguments[0]);
   if (name == "len" || std::ranges::count(arguments, "true", &Term::guard) < std::ssize(arguments))

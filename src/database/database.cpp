@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "database/record.hpp"
+#include "support/figures.hpp"
 
 namespace hiptune {
 
@@ -35,11 +36,29 @@ std::vector<std::string> Database::changes_in(const Record& added) const {
   return lines;
 }
 
+std::int64_t Database::next_sequence() const {
+  std::int64_t last = 0;
+  for (const auto* entries : {&records_, &checks_}) {
+    for (const auto& [key, held] : *entries) last = std::max(last, held.sequence);
+  }
+  return last + 1;
+}
+
+void Database::add_check(Record check) {
+  check.scalars = plain_scalars(check.scalars);
+  check.sequence = next_sequence();
+  Record& held = checks_[check_key(check)];
+  check.rows.insert(check.rows.begin(), held.rows.begin(), held.rows.end());
+  for (Record::Failure& failure : held.failures) {
+    if (std::ranges::count(check.failures, failure.values, &Record::Failure::values) == 0)
+      check.failures.push_back(std::move(failure));
+  }
+  held = std::move(check);
+}
+
 std::vector<std::string> Database::add(Record record) {
   record.scalars = plain_scalars(record.scalars);
-  record.sequence = 1;
-  for (const auto& [key, held] : records_)
-    record.sequence = std::max(record.sequence, held.sequence + 1);
+  record.sequence = next_sequence();
   const std::string title = record.title();
   std::vector<std::string> lines = changes_in(record);
   if (!record.verified) lines.insert(lines.begin(), "Warning: its results are unverified");
@@ -80,10 +99,15 @@ std::vector<std::string> Database::add(Record record) {
 
 void Database::find_newest() {
   newest_keys_.clear();
+  newest_keys_with_compiler_.clear();
   for (const auto& [key, record] : records_) {
     const Record* const known = newest(record.kernel, record.precision);
     if (known == nullptr || !is_earlier(record, *known))
       newest_keys_[{record.kernel, record.precision.code}] = key;
+    const Record* const with_compiler = newest_with_compiler(record);
+    if (!record.compiler.empty() &&
+        (with_compiler == nullptr || !is_earlier(record, *with_compiler)))
+      newest_keys_with_compiler_[{record.kernel, record.precision.code, record.vendor}] = key;
   }
 }
 
@@ -96,12 +120,17 @@ std::vector<std::string> Database::remove(const std::function<bool(const Record&
       records_.emplace(key, std::move(record));
     }
   }
+  const std::size_t checks =
+      std::erase_if(checks_, [&](const auto& check) { return unwanted(check.second); });
+  if (checks > 0)
+    lines.push_back("Removed the checks of " + counted(static_cast<double>(checks), "call"));
   find_newest();
   return lines;
 }
 
 Database Database::transformed(const std::function<bool(Record&)>& change) const {
   Database result;
+  result.checks_ = checks_;
   for (const auto& entry : records_) {
     Record record = entry.second;
     if (!change(record)) continue;
@@ -118,14 +147,9 @@ const Record* Database::newest(const std::string& kernel, const Precision& preci
 }
 
 const Record* Database::newest_with_compiler(const Record& like) const {
-  const Record* found = nullptr;
-  for (const auto& [key, record] : records_) {
-    if (record.kernel == like.kernel && record.precision == like.precision &&
-        record.vendor == like.vendor && !record.compiler.empty() &&
-        (found == nullptr || !is_earlier(record, *found)))
-      found = &record;
-  }
-  return found;
+  const auto found =
+      newest_keys_with_compiler_.find({like.kernel, like.precision.code, like.vendor});
+  return found == newest_keys_with_compiler_.end() ? nullptr : &records_.at(found->second);
 }
 
 bool Database::is_outdated(const Record& record) const {
@@ -135,8 +159,12 @@ bool Database::is_outdated(const Record& record) const {
   return has_older_source(record) && names_in(record.sizes) != names_in(today.sizes);
 }
 
-bool Database::has_older_source(const Record& record) const {
-  return record.source_hash != newest(record.kernel, record.precision)->source_hash;
+SourceState Database::source_state(const Record& record) const {
+  const Record& today = *newest(record.kernel, record.precision);
+  if (record.source_hash == today.source_hash) return SourceState::current;
+  return record.evidence.is_of_older_kind() == today.evidence.is_of_older_kind()
+             ? SourceState::older
+             : SourceState::unknown;
 }
 
 bool Database::has_other_compiler(const Record& record) const {

@@ -4,14 +4,19 @@
 #include "database/record.hpp"
 #include "results/results_file.hpp"
 #include "results/trial_json.hpp"
+#include "support/embedded.hpp"
 #include "support/file_lock.hpp"
 #include "support/value_json.hpp"
 
 namespace hiptune {
 namespace {
 
-/// Format 2 only adds keys to a record, so one reader serves both.
-constexpr int kDatabaseFormat = 2;
+/// Each format only adds keys, so one reader serves all.
+constexpr int kDatabaseFormat = 3;
+
+bool is_built_in(const std::string& kernel) {
+  return embedded_files().contains(fmt::format("tuners/{}.json", kernel));
+}
 
 /// Returns a row's values, and the cell that follows them.
 std::pair<Value::List, JsonPlace> split_row(const JsonPlace& row, std::string_view last) {
@@ -23,7 +28,11 @@ std::pair<Value::List, JsonPlace> split_row(const JsonPlace& row, std::string_vi
 }
 
 void read_rows(const JsonPlace& place, Record& record) {
-  for (const JsonPlace& item : place.at("rows").items()) {
+  for (const JsonPlace& item : place.items("passes")) {
+    Value::List& values = record.rows.emplace_back().values;
+    for (const JsonPlace& value : item.items()) values.push_back(value.value());
+  }
+  for (const JsonPlace& item : place.items("rows")) {
     const auto [values, time] = split_row(item, "time");
     record.rows.push_back({values, time.as<double>()});
   }
@@ -37,7 +46,8 @@ void read_rows(const JsonPlace& place, Record& record) {
   }
 }
 
-Record stored_record(const JsonPlace& place, ParsedConditions& parsed) {
+/// Reads the keys that a record and a check have in common.
+Record stored_entry(const JsonPlace& place) {
   Record record{.kernel = place.at("kernel").text(),
                 .precision = find_precision(place.at("precision").value().display(), place.where()),
                 .vendor = place.at("vendor").text(),
@@ -53,16 +63,25 @@ Record stored_record(const JsonPlace& place, ParsedConditions& parsed) {
                 .objective = read_objective(place),
                 .choices = place.value_or("choices", std::vector<std::string>()),
                 .problem_hash = place.value_or("problem_hash", std::string()),
-                .sequence = place.value_or("sequence", std::int64_t{0})};
+                .sequence = place.value_or("sequence", std::int64_t{0}),
+                .evidence = read_evidence(place)};
   if (const auto scalars = place.find("scalars")) {
     for (const auto& [name, value] : scalars->members())
       record.scalars.emplace_back(name, value.value());
   }
   record.scalars = plain_scalars(record.scalars);
+  read_rows(place, record);
+  return record;
+}
+
+Record stored_record(const JsonPlace& place, ParsedConditions& parsed) {
+  Record record = stored_entry(place);
   const std::optional<Timing> timing = read_timing(place.at("best"));
   if (!timing) place.at("best").fail("the key 'time_ms' is missing");
   record.timing = *timing;
-  read_rows(place, record);
+  // Each built-in tuner has always taken any size, though its records did not say so.
+  if (record.evidence.is_of_older_kind() && is_built_in(record.kernel))
+    record.evidence.any_size = true;
   validate(record, place.where(), parsed);
   return record;
 }
@@ -79,7 +98,7 @@ std::string rows_text(const std::vector<Row>& rows, LastCell last_cell) {
   return fmt::format("[\n        {}\n      ]", fmt::join(lines, ",\n        "));
 }
 
-std::string record_text(const Record& record) {
+Json head_of(const Record& record) {
   Json head{{"kernel", record.kernel},
             {"precision", record.precision.name},
             {"vendor", record.vendor},
@@ -98,6 +117,24 @@ std::string record_text(const Record& record) {
                {"conditions", record.conditions},
                {"parameters", record.names}});
   if (!record.tried_values.empty()) head["tried_values"] = record.tried_values;
+  if (!record.evidence.is_of_older_kind()) head["evidence"] = json_of(record.evidence);
+  return head;
+}
+
+/// A check takes one line.
+std::string check_text(const Record& check) {
+  Json json = head_of(check);
+  json["passes"] = Json::array();
+  for (const Record::Row& row : check.rows) json["passes"].push_back(row.values);
+  for (const Record::Failure& failure : check.failures) {
+    json["failures"].push_back(failure.values);
+    json["failures"].back().push_back(name_of(failure.status));
+  }
+  return "    " + json_text(json);
+}
+
+std::string record_text(const Record& record) {
+  Json head = head_of(record);
   head["best"] = json_of(record.timing);
   std::string text = "    {\n";
   for (const auto& entry : head.items())
@@ -127,16 +164,26 @@ Database Database::read(const Path& path) {
     if (!database.records_.emplace(key, std::move(record)).second)
       item.fail("an earlier record has the same kernel, precision, device and sizes");
   }
+  for (const JsonPlace& item : file.items("checks")) {
+    Record check = stored_entry(item);
+    validate_check(check, item.where());
+    const std::string key = check_key(check);
+    database.checks_[key] = std::move(check);
+  }
   database.find_newest();
   return database;
 }
 
-std::string Database::text() const {
-  std::vector<std::string> texts;
-  texts.reserve(records_.size());
-  for (const auto& [key, record] : records_) texts.push_back(record_text(record));
-  return fmt::format("{{\n  \"format\": {},\n  \"records\": [\n{}\n  ]\n}}\n", kDatabaseFormat,
-                     fmt::join(texts, ",\n"));
+void Database::write(const Path& path) const {
+  const auto list_of = [](const std::map<std::string, Record>& entries, const auto& text_of) {
+    std::string text;
+    for (const auto& [key, entry] : entries) text += (text.empty() ? "" : ",\n") + text_of(entry);
+    return "[\n" + text + "\n  ]";
+  };
+  replace_file(
+      path, fmt::format("{{\n  \"format\": {},\n  \"records\": {}{}\n}}\n", kDatabaseFormat,
+                        list_of(records_, record_text),
+                        checks_.empty() ? "" : ",\n  \"checks\": " + list_of(checks_, check_text)));
 }
 
 void Database::update(const Path& path, const std::function<void(Database&)>& change) {
@@ -145,7 +192,7 @@ void Database::update(const Path& path, const std::function<void(Database&)>& ch
   Database database =
       std::filesystem::exists(path) && !std::filesystem::is_empty(path) ? read(path) : Database();
   change(database);
-  replace_file(path, database.text());
+  database.write(path);
 }
 
 }  // namespace hiptune

@@ -102,7 +102,7 @@ class HeaderWriter {
   std::string condition(const LookupIndex& index, const Pick& pick) {
     const Scope scope = index.scope_of(pick);
     std::string all = "true";
-    for (const std::string& text : pick.record->conditions) {
+    for (const std::string& text : index.conditions_of(pick)) {
       auto parsed = parsed_.find(text);
       if (parsed == parsed_.end())
         parsed = parsed_.try_emplace(text, text, pick.record->title()).first;
@@ -113,18 +113,34 @@ class HeaderWriter {
     return all;
   }
 
+  std::string coverage(const std::vector<Coverage>& passes) {
+    Texts items;
+    for (const Coverage& pass : passes) {
+      Texts ranges;
+      // The least 64-bit integer has no literal.
+      for (const auto [low, high, step] : pass)
+        ranges.push_back(fmt::format("{{{}, {}, {}}}", std::max(low, -INT64_MAX),
+                                     std::max(high, -INT64_MAX), step));
+      items.push_back(list("Range", ranges));
+    }
+    return list("List<Range>", items);
+  }
+
   /// Leaves out those that could never be the first to suit.
   std::string picks(const LookupIndex& index, const Point& point) {
     Texts items;
-    std::set<std::pair<std::string, bool>> conditions;
+    std::set<std::tuple<std::string, bool, std::string>> seen;
     for (const Pick& pick : index.picks_at(point)) {
       const std::string code = condition(index, pick);
-      if (code == "false" || !conditions.emplace(code, pick.exact_size_only).second) continue;
+      if (code == "false") continue;
+      const std::string covered = coverage(index.coverage_of(pick));
+      if (seen.contains({"true", false, covered}) ||
+          !seen.emplace(code, pick.exact_size_only, covered).second)
+        continue;
       const std::string suits =
           declare(fmt::format("inline bool @([[maybe_unused]] Sizes& s) {{ return {}; }}", code));
-      items.push_back(fmt::format("{{{}, {}, {}, {}}}", suits, parameters(pick),
-                                  Value(pick.time_ms()).literal(), pick.exact_size_only));
-      if (code == "true" && !pick.exact_size_only) break;
+      items.push_back(fmt::format("{{{}, {}, {}, {}, {}}}", suits, parameters(pick),
+                                  Value(pick.time_ms()).literal(), pick.exact_size_only, covered));
     }
     return list("Pick", items);
   }

@@ -98,7 +98,8 @@ std::optional<Match> Database::lookup(const Query& query) const {
                .level = found->point->level,
                .exact_size = found->exact,
                .record = pick.record,
-               .time_ms = pick.time_ms()};
+               .time_ms = pick.time_ms(),
+               .is_checked = found->is_checked};
 }
 
 std::string Database::why_no_match(const Query& query) const {
@@ -109,8 +110,10 @@ std::string Database::why_no_match(const Query& query) const {
     return one_line(fmt::format("no configuration of {} meets its constraints there ({})",
                                 query.kernel, broken));
   }
-  return one_line(fmt::format(
-      "each configuration of {} that could serve there has failed in another run", query.kernel));
+  return one_line(
+      fmt::format("each configuration of {} that could serve there has failed in another run, or "
+                  "has a value that is no longer listed",
+                  query.kernel));
 }
 
 }  // namespace hiptune

@@ -58,7 +58,8 @@ std::vector<DeviceQuery> LookupIndex::all_queries(const Records& records) {
 
 LookupIndex::LookupIndex(Family family, const Query& query) : family_(std::move(family)) {
   const Records all = records_where(family_.records, [&](const Record& record) {
-    return record.objective == query.objective && has_circumstances(record, query);
+    return record.objective == query.objective && has_circumstances(record, query) &&
+           record.evidence.has_plain_buffers();
   });
   smallest_sizes_.assign(size_names().size(), INT64_MAX);
   const DeviceQuery& wanted = query.device;
@@ -90,9 +91,17 @@ LookupIndex::LookupIndex(Family family, const Query& query) : family_(std::move(
   // What failed on a nearer device stays ruled out at the wider levels. A wrong result is wrong
   // however the run was timed and ranked.
   KnownFailures failures(family_);
-  const Records same_scalars = records_where(family_.records, [&](const Record& record) {
-    return has_circumstances(record, {.scalars = query.scalars});
-  });
+  const auto is_like_call = [&](const Record& record) {
+    return has_circumstances(record, {.scalars = query.scalars}) &&
+           record.evidence.has_plain_buffers();
+  };
+  Records same_scalars = records_where(family_.records, is_like_call);
+  for (const Record* check : records_where(family_.checks, is_like_call)) {
+    same_scalars.push_back(check);
+    if (!family_.is_current(*check)) continue;
+    for (const Record::Row& row : check->rows)
+      passes_.emplace(configuration_key(*check, row.values), check);
+  }
   for (const auto& [level, group] :
        {std::pair{MatchLevel::device, same_device},
         {MatchLevel::architecture, same_architecture},
@@ -133,6 +142,42 @@ Scope LookupIndex::scope_of(const Pick& pick) const {
                   record.parameters(*pick.row));
 }
 
+std::vector<std::string> LookupIndex::conditions_of(const Pick& pick) const {
+  std::vector<std::string> conditions = pick.record->conditions;
+  if (family_.is_current(*pick.record) || family_.newest->evidence.is_of_older_kind())
+    return conditions;
+  for (const std::string& text : family_.newest->conditions) {
+    if (std::ranges::count(conditions, text) == 0) conditions.push_back(text);
+  }
+  return conditions;
+}
+
+std::vector<Coverage> LookupIndex::coverage_of(const Pick& pick) const {
+  const Record& record = *pick.record;
+  Records passes;
+  if (family_.is_current(record) && (record.verified || record.evidence.judge != Judge::none))
+    passes.push_back(&record);
+  const auto [first, last] = passes_.equal_range(configuration_key(record, pick.row->values));
+  for (auto entry = first; entry != last; ++entry) {
+    if (identity_of(entry->second->device) == identity_of(record.device))
+      passes.push_back(entry->second);
+  }
+  std::vector<Coverage> all;
+  for (const Record* pass : passes) {
+    const SizeClasses classes(record.parameters(*pick.row), pass->evidence.limits);
+    const Scope sizes = extended({}, pass->sizes);
+    Coverage& coverage = all.emplace_back();
+    for (const std::string& name : size_names()) {
+      const std::int64_t size = sizes.at(name).integer();
+      coverage.push_back(pick.exact_size_only || family_.is_choice[coverage.size()]
+                             ? SizeRange::only(size)
+                         : pass->evidence.any_size ? SizeRange{}
+                                                   : classes.covered_by(size));
+    }
+  }
+  return all;
+}
+
 Assignment LookupIndex::completed(const Assignment& sizes) const {
   Assignment all;
   for (const std::string& name : size_names()) all.emplace_back(name, smallest_sizes_[all.size()]);
@@ -149,7 +194,7 @@ double LookupIndex::distance(const Point& point, const Assignment& sizes) const 
     const double asked = given->second.number();
     const auto held = static_cast<double>(point.sizes[i]);
     if (family_.is_choice[i] && asked != held) return HUGE_VAL;
-    product *= std::max(asked, held) / std::min(asked, held);
+    product *= size_ratio(asked, held);
   }
   return product;
 }
@@ -161,21 +206,29 @@ std::optional<Found> LookupIndex::find(const Assignment& sizes) const {
     if (const double own = distance(point, sizes); !std::isinf(own))
       nearest_first.emplace(std::pair(point.level, own), &point);
   }
+  const auto covers = [&](const Coverage& coverage) {
+    return std::ranges::all_of(sizes, [&](const auto& size) {
+      return coverage[family_.place_of(size.first)].holds(size.second.integer());
+    });
+  };
   ParsedConditions parsed;
+  std::optional<Found> nearest;
   for (const auto& [rank, point] : nearest_first) {
     const bool exact = std::ranges::equal(point->sizes, all, {}, {},
                                           [](const auto& size) { return size.second.integer(); });
     for (const Pick& pick : picks_at(*point)) {
-      if (pick.exact_size_only && !exact) continue;
+      const bool is_checked = std::ranges::any_of(coverage_of(pick), covers);
+      if ((pick.exact_size_only && !exact) || (nearest && !is_checked)) continue;
       const Scope scope = extended(scope_of(pick), all);
       const auto is_met = [&](const std::string& text) {
         return holds(parsed.try_emplace(text, text).first->second, scope);
       };
-      if (std::ranges::all_of(pick.record->conditions, is_met))
-        return Found{.point = point, .pick = pick, .exact = exact};
+      if (!std::ranges::all_of(conditions_of(pick), is_met)) continue;
+      nearest = Found{.point = point, .pick = pick, .exact = exact, .is_checked = is_checked};
+      if (is_checked) return nearest;
     }
   }
-  return std::nullopt;
+  return nearest;
 }
 
 std::string LookupIndex::broken_condition(const Assignment& sizes) const {
@@ -183,7 +236,7 @@ std::string LookupIndex::broken_condition(const Assignment& sizes) const {
     if (std::isinf(distance(point, sizes))) continue;
     for (const Pick& pick : picks_at(point)) {
       const Scope scope = extended(scope_of(pick), completed(sizes));
-      for (const std::string& text : pick.record->conditions) {
+      for (const std::string& text : conditions_of(pick)) {
         if (!holds(Expression(text), scope))
           return fmt::format("{} breaks '{}'", describe(pick.record->parameters(*pick.row)), text);
       }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "database/pick_order.hpp"
+#include "database/size_class.hpp"
 
 namespace hiptune {
 
@@ -17,7 +18,11 @@ struct Found {
   const Point* point;
   Pick pick;
   bool exact = false;
+  bool is_checked = false;
 };
+
+/// The sizes that one pass covers, in the order of Family::size_names.
+using Coverage = std::vector<SizeRange>;
 
 /// Holds all of one family that could answer a query, at whichever sizes.
 class LookupIndex {
@@ -43,8 +48,12 @@ class LookupIndex {
   std::vector<Pick> picks_at(const Point& point) const;
   /// Returns all that a pick's conditions read but the sizes.
   Scope scope_of(const Pick& pick) const;
+  /// Returns the conditions of its record, and those of the problem as it is today.
+  std::vector<std::string> conditions_of(const Pick& pick) const;
+  /// Returns what each of its passes under the present problem covers.
+  std::vector<Coverage> coverage_of(const Pick& pick) const;
 
-  /// The family must have all of these sizes.
+  /// Prefers a pick that is checked for these sizes, all of which the family must have.
   std::optional<Found> find(const Assignment& sizes) const;
   /// Names the first pick that a condition rules out at these sizes, and that condition.
   std::string broken_condition(const Assignment& sizes) const;
@@ -60,6 +69,8 @@ class LookupIndex {
   /// Where nothing is known of the wanted device, each record's own stands in.
   std::optional<Target> device_;
   std::vector<Point> points_;
+  /// The checks under the present problem, by each configuration that passed them.
+  std::multimap<std::string, const Record*> passes_;
   /// There is one for each level.
   std::vector<KnownFailures> failures_;
 };

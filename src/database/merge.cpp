@@ -41,7 +41,10 @@ void take_untried_rows(const Record& earlier, Record& later) {
   };
   std::vector<Record::Row> untried;
   std::ranges::copy_if(earlier.rows, std::back_inserter(untried), [&](const Record::Row& row) {
-    return !has_tried(later, row.values) &&
+    const bool is_still_listed =
+        earlier.evidence.definition_hash == later.evidence.definition_hash ||
+        is_listed(earlier.parameters(row), later.evidence);
+    return !has_tried(later, row.values) && is_still_listed &&
            std::ranges::all_of(later.conditions,
                                [&](const auto& text) { return suits(row, text); });
   });
@@ -94,8 +97,9 @@ Record merged(const Record& earlier, const Record& later) {
   if (kept.names != other.names || kept.source_hash != other.source_hash) return kept;
   take_failures(other, kept);
   // The rows hold times, so those of another objective cannot be ranked together.
-  if (kept.verified == other.verified && judged_alike(kept, other) &&
-      kept.objective.is_least_time()) {
+  if (kept.verified == other.verified &&
+      kept.evidence.forgives_wider_data == other.evidence.forgives_wider_data &&
+      judged_alike(kept, other) && kept.objective.is_least_time()) {
     take_untried_rows(other, kept);
     take_tried_values(other, kept);
   }

@@ -45,6 +45,18 @@ void keep_verdicts(const std::vector<Trial>& trials, Record& record) {
   }
 }
 
+/// Before version 0.3, a row that differed from the baseline passed with a message.
+Results with_differences_failed(Results results) {
+  for (Trial& trial : results.trials) {
+    if (trial.status != Status::ok || trial.message.empty()) continue;
+    trial.status = Status::wrong_result;
+    trial.timing.reset();
+  }
+  std::erase_if(results.final_round.finalists,
+                [&](const Finalist& finalist) { return !results.trials[finalist.trial].timing; });
+  return results;
+}
+
 Record completed(Record record, const Results& results, const std::string& file) {
   const std::optional<Finalist> best = results.best();
   if (!best) throw InputError(fmt::format("{}: no configuration passed in it", file));
@@ -104,9 +116,11 @@ Record record_of(const Results& results) {
                 .compiler = compiler_version(run.compiler),
                 .objective = run.objective,
                 .choices = run.choices,
-                .problem_hash = run.problem_hash};
+                .problem_hash = run.problem_hash,
+                .evidence = run.evidence};
   record.conditions.insert(record.conditions.end(), run.offers.begin(), run.offers.end());
-  return completed(std::move(record), results, file);
+  if (run.verified) return completed(std::move(record), results, file);
+  return completed(std::move(record), with_differences_failed(results), file);
 }
 
 Record record_from_file(const Path& path) {

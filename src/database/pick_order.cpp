@@ -33,7 +33,7 @@ Records leading_records(const Records& records) {
 
 void KnownFailures::add(const Records& records) {
   for (const Record* record : records) {
-    if (!added_.insert(record).second) continue;
+    if (record->evidence.blames_call || !added_.insert(record).second) continue;
     for (const Record::Failure& failure : record->failures) {
       by_configuration_.emplace(configuration_key(*record, failure.values),
                                 std::pair(record, failure.status));
@@ -42,21 +42,30 @@ void KnownFailures::add(const Records& records) {
 }
 
 std::optional<Pick> KnownFailures::judged(Pick pick) const {
-  if (by_configuration_.empty()) return pick;
+  const Family& family = family_;
   const Record& passed = *pick.record;
+  if (!family.is_current(passed) &&
+      !is_listed(passed.parameters(*pick.row), family.newest->evidence))
+    return std::nullopt;
+  if (by_configuration_.empty()) return pick;
   const auto [first, last] =
       by_configuration_.equal_range(configuration_key(passed, pick.row->values));
   for (auto entry = first; entry != last; ++entry) {
     const auto& [failed, status] = entry->second;
+    const bool is_same_problem =
+        failed->source_hash == passed.source_hash &&
+        failed->evidence.definition_hash == passed.evidence.definition_hash;
     // The source has been edited since, and it has passed.
     if (failed->source_hash != passed.source_hash && is_earlier(*failed, passed)) continue;
+    if (!is_same_problem && is_earlier(passed, *failed) && is_kernel_fault(status))
+      return std::nullopt;
     const Scope there = extended({}, failed->sizes);
     const Scope here = extended({}, passed.sizes);
     if (there == here) return std::nullopt;
     bool same_case = true;
-    for (std::size_t i = 0; i < family_.get().size_names.size(); ++i) {
-      const std::string& name = family_.get().size_names[i];
-      if (family_.get().is_choice[i] && there.at(name) != here.at(name)) same_case = false;
+    for (std::size_t i = 0; i < family.size_names.size(); ++i) {
+      const std::string& name = family.size_names[i];
+      if (family.is_choice[i] && there.at(name) != here.at(name)) same_case = false;
     }
     if (same_case && is_kernel_fault(status)) pick.exact_size_only = true;
   }

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "results/trial_json.hpp"
+#include "support/hash.hpp"
 #include "support/value_json.hpp"
 
 namespace hiptune {
@@ -25,12 +27,12 @@ Value plain_number(const Value& value) {
   return value;
 }
 
+}  // namespace
+
 Assignment sorted_by_name(Assignment assignment) {
   std::ranges::sort(assignment, {}, &Assignment::value_type::first);
   return assignment;
 }
-
-}  // namespace
 
 std::string Record::key() const {
   return fmt::format("{} {:010}{}", brief_key(), device.compute_units, json_text(circumstances()));
@@ -53,8 +55,12 @@ std::string Record::title() const {
 }
 
 std::string Record::circumstances() const {
-  std::vector<std::string> parts{describe(plain_scalars(scalars)), method_text(method),
-                                 objective.is_least_time() ? "" : objective_text(objective)};
+  std::vector<std::string> parts{describe(plain_scalars(scalars)),
+                                 method_text(method),
+                                 objective.is_least_time() ? "" : objective_text(objective),
+                                 evidence.overlaps,
+                                 evidence.alignment,
+                                 evidence.variant.empty() ? "" : "variant " + evidence.variant};
   std::erase(parts, "");
   return fmt::format("{}", fmt::join(parts, ", "));
 }
@@ -145,20 +151,38 @@ std::string objective_text(const Objective& objective) {
   return fmt::format("{} {}", objective.maximize ? "most" : "least", objective.metric);
 }
 
-void validate(const Record& record, const std::string& origin, ParsedConditions& parsed) {
+bool is_listed(const Assignment& parameters, const Evidence& today) {
+  return std::ranges::all_of(today.values, [&](const auto& list) {
+    const auto own = std::ranges::find(parameters, list.first, &Assignment::value_type::first);
+    return own != parameters.end() && list.second.is_list() &&
+           std::ranges::count(list.second.list(), own->second) > 0;
+  });
+}
+
+std::string check_key(const Record& check) {
+  return check.key() + content_hash(json_text(json_of(check.evidence)));
+}
+
+void validate_check(const Record& record, const std::string& origin) {
   if (!has_form(record.date, "####-##-##T##:##:##Z"))
     throw InputError(fmt::format("{}: the date is not like 2026-01-31T23:59:00Z", origin));
-  if (record.rows.empty()) throw InputError(fmt::format("{}: it has no configuration", origin));
   for (const Record::Row& row : record.rows) {
     if (row.values.size() != record.names.size() ||
-        std::ranges::any_of(row.values, &Value::is_list) || row.time_ms <= 0)
-      throw InputError(fmt::format(
-          "{}: a configuration needs a positive time and one value for each parameter", origin));
+        std::ranges::any_of(row.values, &Value::is_list))
+      throw InputError(
+          fmt::format("{}: a configuration needs one value for each parameter", origin));
   }
   for (const Record::Failure& failure : record.failures) {
     if (failure.values.size() != record.names.size())
       throw InputError(fmt::format("{}: a failure needs one value for each parameter", origin));
   }
+}
+
+void validate(const Record& record, const std::string& origin, ParsedConditions& parsed) {
+  validate_check(record, origin);
+  if (record.rows.empty()) throw InputError(fmt::format("{}: it has no configuration", origin));
+  if (std::ranges::min(record.rows, {}, &Record::Row::time_ms).time_ms <= 0)
+    throw InputError(fmt::format("{}: a configuration needs a positive time", origin));
   if (!record.tried_values.empty() && record.tried_values.size() != record.names.size())
     throw InputError(fmt::format("{}: each parameter needs one list of tried values", origin));
   const Scope scope = own_scope(record, record.rows[0]);

@@ -23,13 +23,23 @@ inline void validate(const Record& record, const std::string& origin) {
   validate(record, origin, parsed);
 }
 
+/// Does the same for a check, which need have no row.
+void validate_check(const Record& check, const std::string& origin);
+
+/// Checks that share this key have judged the same call in the same way.
+std::string check_key(const Record& check);
+
 /// Returns whether `a` was measured before `b` or, within one second, added before it.
 bool is_earlier(const Record& a, const Record& b);
 
 std::set<std::string> names_in(const Assignment& assignment);
+Assignment sorted_by_name(Assignment assignment);
 
 /// Names a configuration, whatever the order of the record's parameters.
 std::string configuration_key(const Record& record, const Value::List& values);
+
+/// Returns whether a value that the problem lists today is what each parameter has.
+bool is_listed(const Assignment& parameters, const Evidence& today);
 
 /// Returns all that a record's conditions read, for one of its rows on its own device and sizes.
 Scope own_scope(const Record& record, const Record::Row& row);

@@ -7,15 +7,6 @@
 namespace hiptune {
 namespace {
 
-/// These names stand for choices even where no problem says so, as in CLBlast's files and in
-/// records of format 1. `order` is the tensor transpose's permutation, but elsewhere often a size.
-bool is_customary_choice(const std::string& name, const Family& family) {
-  static constexpr std::array kChoices{"trans",   "transa", "transb", "trans_a",
-                                       "trans_b", "layout", "uplo",   "epilogue"};
-  return std::ranges::count(kChoices, lower_case(name)) > 0 ||
-         (name == "order" && std::ranges::count(family.size_names, "layout") > 0);
-}
-
 const Record& newest_of(const Records& records) {
   const Record* newest = records.front();
   for (const Record* record : records) {
@@ -25,6 +16,17 @@ const Record& newest_of(const Records& records) {
 }
 
 }  // namespace
+
+/// Some names stand for choices even where no problem says so, as in CLBlast's files and in records
+/// of format 1. `order` is the tensor transpose's permutation, but elsewhere often a size.
+bool is_choice(const std::string& size, const std::vector<std::string>& declared,
+               const Assignment& sizes) {
+  static constexpr std::array kChoices{"trans",   "transa", "transb", "trans_a",
+                                       "trans_b", "layout", "uplo",   "epilogue"};
+  return std::ranges::count(declared, size) > 0 ||
+         std::ranges::count(kChoices, lower_case(size)) > 0 ||
+         (size == "order" && names_in(sizes).contains("layout"));
+}
 
 bool has_circumstances(const Record& record, const Query& query) {
   if (query.method && method_text(query.method) != method_text(record.method)) return false;
@@ -45,15 +47,26 @@ std::vector<Family> families_of(const Database& database, const Record& newest) 
     Family& family = families.emplace_back(Family{.records = records});
     const Record& latest = newest_of(records);
     for (const auto& [name, size] : latest.sizes) family.size_names.push_back(name);
-    for (const std::string& name : family.size_names) {
-      family.is_choice.push_back(std::ranges::count(latest.choices, name) > 0 ||
-                                 is_customary_choice(name, family));
+    for (const std::string& name : family.size_names)
+      family.is_choice.push_back(is_choice(name, latest.choices, latest.sizes));
+    family.newest = &latest;
+    for (const auto& [key, check] : database.checks()) {
+      if (check.kernel != newest.kernel || check.precision != newest.precision ||
+          names_in(check.sizes) != names || !std::ranges::is_permutation(check.names, latest.names))
+        continue;
+      family.checks.push_back(&check);
+      if (is_earlier(*family.newest, check)) family.newest = &check;
     }
   }
   std::ranges::stable_sort(families, [](const Family& a, const Family& b) {
     return is_earlier(newest_of(b.records), newest_of(a.records));
   });
   return families;
+}
+
+bool Family::is_current(const Record& record) const {
+  return record.evidence.definition_hash == newest->evidence.definition_hash &&
+         record.source_hash == newest->source_hash;
 }
 
 const Family& family_for(const std::vector<Family>& families, const Assignment& sizes) {

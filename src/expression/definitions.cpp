@@ -1,7 +1,6 @@
 #include "expression/definitions.hpp"
 
 #include <algorithm>
-#include <cctype>
 
 #include "expression/syntax.hpp"
 
@@ -12,9 +11,7 @@ namespace {
 std::size_t first_piece(std::string_view text) {
   if (text[0] == '\'' || text[0] == '"')
     return std::min(text.find(text[0], 1), text.size() - 1) + 1;
-  const auto end =
-      std::ranges::find_if(text, [](unsigned char c) { return c != '_' && std::isalnum(c) == 0; });
-  return std::max<std::size_t>(end - text.begin(), 1);
+  return std::max<std::size_t>(expression::length_of_word(text), 1);
 }
 
 }  // namespace
@@ -27,7 +24,7 @@ Expression Definitions::expand(const Expression& expression) const {
   for (std::string_view rest = expression.text();
        !rest.empty() && expanded.size() <= expression::kMaxLength;) {
     const std::string_view piece = rest.substr(0, first_piece(rest));
-    const auto found = texts_.find(piece);
+    const auto found = texts_.find(expression::plain_name(piece));
     expanded += found == texts_.end() ? std::string(piece) : '(' + found->second + ')';
     rest.remove_prefix(piece.size());
   }

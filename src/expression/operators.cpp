@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 #include <limits>
 #include <numeric>
@@ -162,7 +163,7 @@ Value extreme(const List& arguments) {
   return best;
 }
 
-const std::array<Function, 10> kFunctions{{
+const std::array<Function, 11> kFunctions{{
     {"abs", 1, 1,
      [](const List& x) {
        return apply(x[0].number() < 0 ? Operator::subtract : Operator::add, 0, x[0]);
@@ -183,6 +184,11 @@ const std::array<Function, 10> kFunctions{{
     {"list", 1, 1, [](const List& x) -> Value { return x[0].list(); }},
     {"max", 1, kMaxListLength, extreme<Operator::greater>},
     {"min", 1, kMaxListLength, extreme<Operator::less>},
+    {"next_power_of_2", 1, 1,
+     [](const List& x) -> Value {
+       const auto number = static_cast<std::uint64_t>(std::max<std::int64_t>(x[0].integer(), 1));
+       return narrow(Wide{std::bit_ceil(number)});
+     }},
     {"range", 1, 3, range},
     {"sum", 1, 1,
      [](const List& x) {

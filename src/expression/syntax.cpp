@@ -76,10 +76,7 @@ class Parser {
     return text_.substr(position_);
   }
 
-  std::string_view word() {
-    const std::string_view ahead = rest();
-    return {ahead.begin(), std::find_if_not(ahead.begin(), ahead.end(), is_word_character)};
-  }
+  std::string_view word() { return rest().substr(0, length_of_word(rest())); }
 
   bool at(std::string_view token) {
     return is_word_character(token[0]) ? word() == token : rest().starts_with(token);
@@ -211,7 +208,7 @@ class Parser {
     const std::string_view found = word();
     if (found.empty()) fail("expected a value");
     position_ += found.size();
-    return std::string(found);
+    return plain_name(found);
   }
 
   /// Items between brackets, or a comprehension.
@@ -301,6 +298,31 @@ void bind(Node& node, std::vector<std::string>& loops, std::vector<std::string>&
 }
 
 }  // namespace
+
+std::size_t length_of_word(std::string_view text) {
+  const auto end_of = [&](std::size_t at) {
+    return std::find_if_not(text.begin() + at, text.end(), is_word_character) - text.begin();
+  };
+  const auto starts_name = [&](std::size_t at) {
+    return at < text.size() && is_word_character(text[at]) && std::isdigit(text[at]) == 0;
+  };
+  std::size_t end = end_of(0);
+  if (!starts_name(0)) return end;
+  while (text.substr(end).starts_with('.') && starts_name(end + 1)) end = end_of(end + 1);
+  const std::string_view word = text.substr(0, end);
+  const std::string_view brackets = word.ends_with(".shape")    ? "[]"
+                                    : word.ends_with(".stride") ? "()"
+                                                                : "";
+  if (brackets.empty() || !text.substr(end).starts_with(brackets[0])) return end;
+  const std::size_t closer = text.find_first_not_of(" -0123456789", end + 1);
+  return closer < text.size() && text[closer] == brackets[1] ? closer + 1 : end;
+}
+
+std::string plain_name(std::string_view word) {
+  std::string name(word);
+  std::erase(name, ' ');
+  return name;
+}
 
 Tree parse(std::string_view text) {
   if (text.size() > kMaxLength)

@@ -41,6 +41,12 @@ struct Tree {
   std::vector<std::string> names;
 };
 
+/// Returns the length of the name or number that the text starts with. `p.rows`, `x.size`,
+/// `x.shape[-1]` and `x.stride(0)` are each one name.
+std::size_t length_of_word(std::string_view text);
+/// Drops the spaces that a name may have within its brackets.
+std::string plain_name(std::string_view word);
+
 /// Throws an InputError that gives the column.
 Tree parse(std::string_view text);
 

@@ -88,8 +88,16 @@ std::string on_data(DataSet set) {
 }
 
 std::vector<Fill> fills_in(DataSet set, const BufferSpec& buffer) {
-  if (!buffer.takes_any_data) return buffer.fills;
+  if (!buffer.takes_any_data || buffer.fills.empty()) return buffer.fills;
   return is_integer(buffer.type) ? integer_fills(set, buffer) : float_fills(set, buffer);
+}
+
+std::optional<Fill> stretch_in(DataSet set, const BufferSpec& buffer) {
+  if (!buffer.takes_any_data || !buffer.fills.empty() || set == DataSet::integer_spike_at_start ||
+      set == DataSet::integer_spike_at_end)
+    return std::nullopt;
+  const std::vector<Fill> fills = integer_fills(set, buffer);
+  return fills.empty() ? std::nullopt : std::optional(fills[0]);
 }
 
 std::vector<DataSet> further_sets_of(const TestCase& test) {
@@ -97,9 +105,12 @@ std::vector<DataSet> further_sets_of(const TestCase& test) {
   if (test.reference.launches.empty() && !test.calls_reference_back()) return sets;
   for (auto i = static_cast<std::size_t>(DataSet::fresh); i < kNames<DataSet>.size(); ++i) {
     const auto set = static_cast<DataSet>(i);
+    // A callback cannot safely be given other integers, so those need the baseline.
+    if (widens_integers(set) && test.reference.launches.empty()) break;
     const auto differs = [set](const BufferSpec& buffer) {
-      return set == DataSet::fresh ? std::ranges::any_of(buffer.fills, &Fill::is_random)
-                                   : fills_in(set, buffer) != buffer.fills;
+      return set == DataSet::fresh
+                 ? std::ranges::any_of(buffer.fills, &Fill::is_random)
+                 : fills_in(set, buffer) != buffer.fills || stretch_in(set, buffer);
     };
     if (std::ranges::any_of(test.buffers, differs)) sets.push_back(set);
   }

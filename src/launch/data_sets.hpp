@@ -58,6 +58,10 @@ std::string on_data(DataSet set);
 /// Returns what a buffer holds in this set. Its own fills stand for a set that leaves it alone.
 std::vector<Fill> fills_in(DataSet set, const BufferSpec& buffer);
 
+/// Given integers may be distinct or sorted for a reason, so a set only stretches them. Returns the
+/// range that they then span, or nothing where the set leaves them alone.
+std::optional<Fill> stretch_in(DataSet set, const BufferSpec& buffer);
+
 /// Returns the sets from `fresh` on that differ from the usual data in some buffer of this case.
 std::vector<DataSet> further_sets_of(const TestCase& test);
 

@@ -53,7 +53,12 @@ std::uint64_t float_bits(ElementType type, double value) {
   const auto refuse = [&] {
     return InputError(fmt::format("{} does not fit {}", value, name_of(type)));
   };
-  if (!std::isfinite(value)) throw refuse();
+  const std::uint64_t sign = std::signbit(value) ? 1 : 0;
+  if (!std::isfinite(value)) {
+    if (layout.kind != NumberKind::ieee_float) throw refuse();
+    const std::uint64_t quiet = std::isnan(value) ? 1ULL << (layout.fraction_bits - 1) : 0;
+    return (sign << (8 * layout.bytes - 1)) + largest_bits(layout) + 1 + quiet;
+  }
   const int least = 1 - bias_of(layout);
   const int exponent = value == 0 ? least : std::max(least, std::ilogb(value));
   const auto significand = static_cast<std::uint64_t>(
@@ -62,7 +67,6 @@ std::uint64_t float_bits(ElementType type, double value) {
       (static_cast<std::uint64_t>(exponent - least) << layout.fraction_bits) + significand;
   if (magnitude > largest_bits(layout)) throw refuse();
   if (magnitude == 0 && layout.kind == NumberKind::fnuz_float) return 0;
-  const std::uint64_t sign = std::signbit(value) ? 1 : 0;
   return (sign << (8 * layout.bytes - 1)) + magnitude;
 }
 
@@ -84,9 +88,7 @@ std::uint64_t integer_bits(ElementType type, const Value& value) {
   const std::int64_t number = value.is_integer() ? value.integer()
                               : whole            ? static_cast<std::int64_t>(value.number())
                                                  : 0;
-  const __int128_t span = __int128_t{1} << (8 * bytes_of(type));
-  const __int128_t lowest = is_signed(type) ? -span / 2 : 0;
-  if (!whole || number < lowest || number >= lowest + span) {
+  if (!whole || !holds_integer(type, number)) {
     throw InputError(fmt::format("{} does not fit {}", value.literal(), name_of(type)));
   }
   return static_cast<std::uint64_t>(number);
@@ -103,6 +105,12 @@ constexpr std::array<Precision, 6> kPrecisions{
 }  // namespace
 
 bool is_integer(ElementType type) { return layout_of(type).exponent_bits == 0; }
+
+bool holds_integer(ElementType type, __int128_t number) {
+  const __int128_t span = __int128_t{1} << (8 * bytes_of(type));
+  const __int128_t lowest = is_signed(type) ? -span / 2 : 0;
+  return lowest <= number && number < lowest + span;
+}
 
 bool is_complex(ElementType type) { return layout_of(type).components == 2; }
 

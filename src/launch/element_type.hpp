@@ -22,6 +22,9 @@ double epsilon_of(ElementType type);
 /// Returns the gap between the values nearest to zero, or zero for an integer.
 double smallest_step_of(ElementType type);
 
+/// The type must be one of integers.
+bool holds_integer(ElementType type, __int128_t number);
+
 /// Returns the bytes that a kernel receives. A complex value may be a list of its two parts.
 /// Throws InputError where the value does not fit the type.
 std::string encode_scalar(ElementType type, const Value& value);

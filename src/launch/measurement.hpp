@@ -1,6 +1,8 @@
 // What a measuring worker is given, and what it answers.
 #pragma once
 
+#include <functional>
+
 #include <optional>
 #include <string>
 #include <vector>
@@ -24,8 +26,10 @@ struct EvaluatorSetup {
   /// The first is the size that is timed.
   std::vector<TestCase> cases;
   bool untimed = false;
-  /// Whether the reference is only the default configuration, so that a difference is no failure.
-  bool reference_stands_in = false;
+  /// The baseline stands in for a missing reference, and judges wider integers beside a callback.
+  bool reference_is_baseline = false;
+  /// Set where the data is a snapshot of a call, which may be degenerate through no one's fault.
+  bool is_of_call = false;
   std::uint64_t data_seed = 0;
   /// The reference has brought a worker down on these.
   DroppedSets dropped;
@@ -64,5 +68,9 @@ struct Step {
   /// A candidate that was timed before this step has its timing here.
   std::optional<Timing> timing;
 };
+
+/// Has the application put the content into the buffer on loan that has this name. With no name, it
+/// runs the problem's DeviceCallback, and returns what that says.
+using CallBack = std::function<std::string(const std::string& buffer)>;
 
 }  // namespace hiptune

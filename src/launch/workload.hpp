@@ -9,6 +9,7 @@
 
 #include "hiptune/problem_definition.hpp"
 #include "launch/element_type.hpp"
+#include "launch/view.hpp"
 #include "support/files.hpp"
 
 namespace hiptune {
@@ -58,6 +59,20 @@ struct BufferSpec {
   bool any_order = false;
   /// Whether `content` is only the handle of shared memory that holds it.
   bool content_is_on_device = false;
+  /// Whether that memory is the buffer itself, with room for its guards. The application lends it,
+  /// runs its callback on it, and puts the content there whenever the worker asks.
+  bool is_on_loan = false;
+  /// See BufferArgument for these two.
+  bool is_compared = true;
+  bool may_be_output = false;
+  /// With a view, `content` and a callback's copy hold all of its byte range, gaps too.
+  std::optional<View> view;
+
+  bool has_answer() const { return is_result(role) && is_compared; }
+  ByteRange byte_range() const {
+    return byte_range_of(view.value_or(View{}), static_cast<std::int64_t>(count),
+                         static_cast<std::int64_t>(bytes_of(type)));
+  }
 };
 
 struct TensorMap {
@@ -181,7 +196,7 @@ struct Code {
 struct TestCase {
   std::string label;
   std::vector<BufferSpec> buffers;
-  /// This has no launches where the problem has no reference kernel.
+  /// The reference kernel's launches, or else the baseline's, or else none.
   Workload reference;
   /// These two are a problem's DeviceCallback, with the handle of each buffer's copy.
   std::optional<DeviceCallback::Kind> callback = {};

@@ -4,7 +4,7 @@
 
 namespace hiptune {
 
-void* SharedMemory::address() const { return allocation_->address(); }
+void* SharedMemory::address() const { return allocation_->address() + offset_; }
 
 Data SharedMemory::as_data() const { return Data::on_device(allocation_->handle(), size_); }
 
@@ -36,28 +36,25 @@ bool ApplicationDevice::is_capturing(void* stream) const {
 
 SharedMemory ApplicationDevice::allocate(std::size_t bytes) const {
   const Current current(*this);
-  SharedMemory memory;
-  memory.allocation_ = runtime_->attach(nullptr)->allocate_shared(bytes);
-  memory.size_ = bytes;
-  return memory;
+  return {runtime_->attach(nullptr)->allocate_shared(bytes), bytes};
 }
 
 void ApplicationDevice::upload(const SharedMemory& to, const void* from_host, void* stream) const {
   const Current current(*this);
-  runtime_->attach(stream)->upload(to.allocation_->address(),
+  runtime_->attach(stream)->upload(static_cast<Address>(to.address()),
                                    {static_cast<const char*>(from_host), to.size()});
 }
 
 void ApplicationDevice::download(void* to_host, const SharedMemory& from, void* stream) const {
   const Current current(*this);
-  runtime_->attach(stream)->download(to_host, from.allocation_->address(), from.size());
+  runtime_->attach(stream)->download(to_host, static_cast<Address>(from.address()), from.size());
 }
 
 void ApplicationDevice::copy(const SharedMemory& to, const void* from_device, void* stream) const {
   const Current current(*this);
   const std::unique_ptr<Device> device = runtime_->attach(stream);
-  device->copy(to.allocation_->address(), static_cast<Address>(const_cast<void*>(from_device)),
-               to.size());
+  device->copy(static_cast<Address>(to.address()),
+               static_cast<Address>(const_cast<void*>(from_device)), to.size());
   device->synchronize();
 }
 

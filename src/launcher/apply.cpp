@@ -5,6 +5,7 @@
 
 #include "hiptune/standalone.hpp"
 #include "launcher/compiled_choice.hpp"
+#include "launcher/stored_winner.hpp"
 #include "problem/compiler_options.hpp"
 #include "source/own_values.hpp"
 #include "source/source_file.hpp"
@@ -20,7 +21,8 @@ std::string extent_text(const Extent& extent) {
 std::vector<std::string> launch_lines(const Problem& problem, const Instance& instance,
                                       const Scope& scope) {
   constexpr std::size_t kMostLaunches = 16;
-  const Workload workload = instance.tuned_workload(instance.space().after({}).value());
+  const Workload workload =
+      instance.tuned_workload(instance.space().assignment(instance.space().after({}).value()));
   std::vector<std::string> lines;
   for (const LaunchSpec& launch : workload.launches) {
     if (!launch.timed || lines.size() == kMostLaunches) continue;
@@ -96,7 +98,8 @@ std::string source_with(const ValidatedProblem& problem, const Results& results,
 
 }  // namespace
 
-AppliedWinner apply_winner(const Problem& problem, const Results& results) {
+AppliedWinner apply_winner(const Problem& problem, const Results& results,
+                           const SessionOptions& session) {
   const ValidatedProblem validated = validate(problem.definition());
   const RunInfo& run = results.run;
   const std::string file = results.file.value_or("the results").string();
@@ -104,9 +107,13 @@ AppliedWinner apply_winner(const Problem& problem, const Results& results) {
   if (!winner) throw InputError(fmt::format("{}: no configuration passed in it", file));
   if (run.name != validated.name)
     throw InputError(fmt::format("{}: it is of {}, and not of {}", file, run.name, validated.name));
-  if (run.source_hash != validated.source_hash()) {
-    throw InputError(fmt::format(
-        "{}: the source has changed since, so its winner may be wrong now; tune again", file));
+  std::optional<std::string> doubt;
+  try {
+    doubt = StoredWinners(session).require_valid(
+        validated, {run.evidence, run.source_hash, run.precision, run.sizes, run.target},
+        winner->parameters);
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}: {}; tune again", file, error.what()));
   }
   const Instance instance = instance_with(
       validated, {.precision = run.precision, .sizes = run.sizes}, run.target, winner->parameters);
@@ -117,8 +124,9 @@ AppliedWinner apply_winner(const Problem& problem, const Results& results) {
   applied.instructions.insert(
       applied.instructions.begin(),
       fmt::format("{} won on {} at ({}){}", describe(winner->parameters), run.target.name,
-                  describe(run.sizes), run.verified ? "" : ", unverified"));
+                  describe(run.sizes), run.verified ? "" : ", checked only against the baseline"));
   applied.instructions.push_back(options_line(validated, options));
+  if (doubt) applied.instructions.push_back(*doubt);
   applied.source = "// Written by `hiptune apply`.\n";
   // The full stop keeps a backslash in the user's text from joining the next line to the comment.
   for (const std::string& line : applied.instructions)

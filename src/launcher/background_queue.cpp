@@ -1,5 +1,6 @@
 #include "launcher/background_queue.hpp"
 
+#include <pthread.h>
 #include <unistd.h>
 
 #include <cstdlib>
@@ -14,7 +15,11 @@ class LiveQueues {
  public:
   /// It is never destroyed, since a static launcher may outlive any other static object.
   static LiveQueues& all() {
-    static auto* const queues = new LiveQueues;
+    static LiveQueues* queues = [] {
+      // A forked child has the queues, but not their threads.
+      ::pthread_atfork(nullptr, nullptr, [] { queues = new LiveQueues; });
+      return new LiveQueues;
+    }();
     return *queues;
   }
 
@@ -37,8 +42,6 @@ class LiveQueues {
 
  private:
   static void stop_all() {
-    // A forked child has the queues, but not their threads.
-    if (::getpid() != all().process_) return;
     const std::scoped_lock lock(all().mutex_);
     for (BackgroundQueue* queue : all().queues_) queue->stop();
   }
@@ -46,7 +49,6 @@ class LiveQueues {
   std::mutex mutex_;
   std::set<BackgroundQueue*> queues_;
   bool has_handler_ = false;
-  pid_t process_ = ::getpid();
 };
 
 }  // namespace
@@ -58,10 +60,10 @@ BackgroundQueue::~BackgroundQueue() {
   stop();
 }
 
-void BackgroundQueue::add(Job job) {
+void BackgroundQueue::add(Job job, std::function<void()> afterwards) {
   const std::scoped_lock lock(mutex_);
   if (stopped_) return;
-  jobs_.push_back(std::move(job));
+  jobs_.emplace_back(std::move(job), std::move(afterwards));
   ++unfinished_;
   if (!thread_.joinable())
     thread_ = std::jthread([this](const std::stop_token& stop) { work(stop); });
@@ -86,12 +88,13 @@ void BackgroundQueue::stop() {
 void BackgroundQueue::work(const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
   while (changed_.wait(lock, stop, [this] { return !jobs_.empty(); }) && !stop.stop_requested()) {
-    Job job = std::move(jobs_.front());
+    auto [job, afterwards] = std::move(jobs_.front());
     jobs_.pop_front();
     lock.unlock();
     std::exchange(job, nullptr)(stop);
     lock.lock();
     --unfinished_;
+    afterwards();
     changed_.notify_all();
   }
 }

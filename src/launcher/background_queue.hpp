@@ -22,7 +22,8 @@ class BackgroundQueue {
 
   /// Each job holds a snapshot, so only a few should wait.
   bool has_room() const { return unfinished_ < kMostJobs; }
-  void add(Job job);
+  /// `afterwards` runs once the job has made room for another.
+  void add(Job job, std::function<void()> afterwards);
   void wait_until_empty();
   /// Ends the present job, and drops the others and all that come later.
   void stop();
@@ -34,7 +35,7 @@ class BackgroundQueue {
 
   std::mutex mutex_;
   std::condition_variable_any changed_;
-  std::deque<Job> jobs_;
+  std::deque<std::pair<Job, std::function<void()>>> jobs_;
   std::atomic<int> unfinished_ = 0;
   bool stopped_ = false;
   std::jthread thread_;

@@ -32,6 +32,16 @@ std::size_t workspace_bytes(const Workload& workload) {
   return bytes;
 }
 
+bool needs_uploads(const Workload& workload) {
+  bool has_table = false;
+  for (const LaunchSpec& launch : workload.launches) {
+    for_each_argument(launch.arguments, [&](const ArgumentSpec& argument) {
+      has_table = has_table || argument.kind == ArgumentSpec::Kind::table;
+    });
+  }
+  return has_table || std::ranges::count(workload.own_buffers, Role::input, &BufferSpec::role) > 0;
+}
+
 BoundLaunches::BoundLaunches(const CompiledChoice& choice, Module& module,
                              const CallSignature& signature, Device& device, Address workspace)
     : signature_(signature), inputs_(signature.slots().size()) {
@@ -46,7 +56,7 @@ BoundLaunches::BoundLaunches(const CompiledChoice& choice, Module& module,
     own_buffers_[buffer.name] = {start, buffer.type};
   }
   for (const auto& [variable, buffer] : choice.workload.variables) {
-    variables_.push_back({.variable = module.variable(choice.program.variables.at(variable)),
+    variables_.push_back({.variable = module.variable(choice.program->variables.at(variable)),
                           .place = signature.place_of(buffer).value(),
                           .bytes = choice.buffer_bytes.at(buffer)});
     if (variables_.back().bytes > variables_.back().variable.bytes)
@@ -57,7 +67,7 @@ BoundLaunches::BoundLaunches(const CompiledChoice& choice, Module& module,
     if (!launch.timed || std::ranges::count(launch.grid, 0) > 0) continue;
     Call& call = calls_.emplace_back(
         Call{.function =
-                 module.function(choice.program.kernel(launch.kernel).symbol, launch.shared_bytes),
+                 module.function(choice.program->kernel(launch.kernel).symbol, launch.shared_bytes),
              .grid = launch.grid,
              .block = launch.block,
              .shared_bytes = launch.shared_bytes,

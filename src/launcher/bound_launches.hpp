@@ -10,6 +10,9 @@ namespace hiptune {
 /// Returns the bytes that a workload's workspaces take together.
 std::size_t workspace_bytes(const Workload& workload);
 
+/// Returns whether binding or running it waits for the stream, which a capture forbids.
+bool needs_uploads(const Workload& workload);
+
 /// One thread at a time may use it. All that it is given must outlive it.
 class BoundLaunches {
  public:

@@ -71,7 +71,9 @@ void Capture::note_shape(const Instance& instance) const {
 }
 
 bool Capture::wants_data(const Instance& instance) const {
-  return with_data_ && !fs::exists(stem_of(instance) / "problem.json");
+  // No problem file can hold an array's shape.
+  return with_data_ && !instance.problem().has_arrays() &&
+         !fs::exists(stem_of(instance) / "problem.json");
 }
 
 void Capture::write_launch(const Instance& instance, ProblemDefinition given,

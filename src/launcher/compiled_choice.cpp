@@ -2,7 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "tuning/compiler_choice.hpp"
+#include "support/hash.hpp"
+#include "tuning/evidence.hpp"
 #include "tuning/limits.hpp"
 #include "workers/compile_cache.hpp"
 
@@ -55,16 +56,21 @@ CompileResult ChoiceCompiler::in_worker(const CompileRequest& request, Backend b
   return std::move(compiled.result);
 }
 
-CompiledChoice ChoiceCompiler::compile(const Instance& instance, CompilerKind kind) {
-  const ValidatedProblem& problem = instance.problem();
-  const Target& target = instance.target();
-  const Config config = instance.space().after({}).value();
-  Candidate candidate{.workloads = instance.workloads(config)};
-  const auto require_limits = [&] {
-    if (const std::optional<std::string> reason = over_limits(candidate, target))
-      throw Error(fmt::format("{} cannot run: {}", problem.name, *reason));
-  };
-  require_limits();
+std::shared_ptr<const CompileResult> Programs::find(const std::string& key,
+                                                    const std::function<CompileResult()>& compile) {
+  std::unique_lock lock(mutex_);
+  std::shared_ptr<const CompileResult> known = results_[key];
+  lock.unlock();
+  if (known && are_unchanged(known->included_files.value_or(FileHashes()))) return known;
+  known = std::make_shared<CompileResult>(compile());
+  lock.lock();
+  // A compiler that died, as for want of memory, has not said that the source is at fault.
+  if (known->program || known->milliseconds > 0) results_[key] = known;
+  return known;
+}
+
+CompileResult ChoiceCompiler::compile_any(const std::vector<CodeStyle>& styles,
+                                          const RequestMaker& request_in, const Target& target) {
   bool may_compile = false;
   std::unique_ptr<Compiler> compiler =
       std::make_unique<DeferredCompiler>(target.driver, [&](const CompileRequest& request) {
@@ -72,29 +78,51 @@ CompiledChoice ChoiceCompiler::compile(const Instance& instance, CompilerKind ki
       });
   if (options_.cache_folder)
     compiler = with_cache(std::move(compiler), *options_.cache_folder, options_.cache_bytes);
-  std::string first_error;
+  CompileResult first_failure;
   // The cache is searched for every style first, since the early ones may be known to fail.
   for (const bool is_second_pass : {false, true}) {
     may_compile = is_second_pass;
-    for (const CodeStyle& style :
-         styles_for(problem, problem.kernel_source, problem.launches, kind).all) {
-      CompileResult result =
-          compiler->compile({.code = instance.code(config, candidate.workloads, style),
-                             .architecture = target.architecture,
-                             .wave_size = target.wave_size,
-                             .offline = style.offline});
-      if (first_error.empty()) first_error = result.log;
-      if (!result.program) continue;
-      candidate.program = std::move(*result.program);
-      require_limits();
-      CompiledChoice choice{.program = std::move(candidate.program),
-                            .workload = candidate.workloads[0].value()};
-      for (const BufferSpec& buffer : instance.shared_buffers())
-        choice.buffer_bytes[buffer.name] = buffer.count * bytes_of(buffer.type);
-      return choice;
+    for (const CodeStyle& style : styles) {
+      CompileResult result = compiler->compile(request_in(style));
+      if (result.program) return result;
+      if (first_failure.log.empty()) first_failure = std::move(result);
     }
   }
-  throw Error(fmt::format("{} does not compile: {}", problem.name, first_error));
+  return first_failure;
+}
+
+CompiledChoice ChoiceCompiler::compile(const Instance& instance, const Assignment& parameters,
+                                       CompilerKind kind) {
+  const ValidatedProblem& problem = instance.problem();
+  const Target& target = instance.target();
+  Candidate candidate{.workloads = instance.workloads(parameters)};
+  const auto require_limits = [&] {
+    if (const std::optional<std::string> reason = over_limits(candidate, target))
+      throw Error(fmt::format("{} cannot run: {}", describe(parameters), *reason));
+  };
+  require_limits();
+  const RequestMaker request_in = [&](const CodeStyle& style) {
+    return CompileRequest{.code = instance.code(parameters, candidate.workloads, style),
+                          .architecture = target.architecture,
+                          .wave_size = target.wave_size,
+                          .offline = style.offline};
+  };
+  const std::vector<CodeStyle> styles =
+      styles_for(problem, problem.kernel_source, problem.launches, kind).all;
+  const std::shared_ptr<const CompileResult> result =
+      programs_->find(content_hash(encode({request_in(styles.front()), {}})),
+                      [&] { return compile_any(styles, request_in, target); });
+  if (!result->program)
+    throw Error(fmt::format("{} does not compile: {}", describe(parameters), result->log));
+  candidate.program.kernels = result->program->kernels;
+  require_limits();
+  CompiledChoice choice{.program = {result, &*result->program},
+                        .workload = candidate.workloads[0].value(),
+                        .included_files = hashes_of(result->included_files.value_or(FileHashes()))};
+  for (const BufferSpec& buffer :
+       choice.workload.variables.empty() ? std::vector<BufferSpec>() : instance.shared_buffers())
+    choice.buffer_bytes[buffer.name] = buffer.count * bytes_of(buffer.type);
+  return choice;
 }
 
 }  // namespace hiptune

@@ -6,6 +6,7 @@
 #include "database/string_literal.hpp"
 #include "hiptune/standalone.hpp"
 #include "launcher/launch_formulas.hpp"
+#include "launcher/stored_winner.hpp"
 #include "problem/compiler_options.hpp"
 #include "support/embedded.hpp"
 
@@ -17,16 +18,20 @@ constexpr std::size_t kRowsWithCode = 3;
 
 class BinaryWriter {
  public:
-  explicit BinaryWriter(const SessionOptions& options) : compiler_(options) {}
+  explicit BinaryWriter(const SessionOptions& options) : compiler_(options), winners_(options) {}
 
   /// Leaves the record with the rows that have code. Throws Error where its winner can have none.
   void add(const ValidatedProblem& problem, Record& record) {
     if (!record.device.is_gpu()) throw Error("the cpu backend's code runs only inside hiptune");
-    if (record.source_hash != problem.source_hash()) throw Error("it is of another source");
     record.rows.resize(std::min(record.rows.size(), kRowsWithCode));
     for (std::size_t row = 0; row < record.rows.size(); ++row) {
       try {
-        add(problem, record, record.parameters(record.rows[row]));
+        const Assignment parameters = record.parameters(record.rows[row]);
+        winners_.require_valid(
+            problem,
+            {record.evidence, record.source_hash, record.precision, record.sizes, record.device},
+            parameters);
+        add(problem, record, parameters);
       } catch (const Error&) {
         if (row == 0) throw;
         record.rows.resize(row);
@@ -51,7 +56,11 @@ class BinaryWriter {
     if (keys_.contains(key)) return;
     const Instance instance = instance_with(
         problem, {.precision = record.precision, .sizes = record.sizes}, record.device, parameters);
-    const Program program = compiler_.compile(instance, CompilerKind::automatic).program;
+    const Program program =
+        *compiler_
+             .compile(instance, instance.space().assignment(instance.space().after({}).value()),
+                      CompilerKind::automatic)
+             .program;
     const std::string statements = launch_statements(instance, parameters, program);
     std::string sizes;
     for (const auto& [name, size] : problem.sizes)
@@ -69,6 +78,7 @@ class BinaryWriter {
   }
 
   ChoiceCompiler compiler_;
+  StoredWinners winners_;
   std::set<std::string> keys_;
   std::vector<std::string> entries_;
   std::string text_;

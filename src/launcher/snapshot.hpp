@@ -1,19 +1,62 @@
-// A copy of one call's arguments, on which a search can run without touching the application's.
+// A copy of one call's buffers, on which workers search and check without touching the originals.
 #pragma once
 
-#include "backends/device.hpp"
-#include "launcher/call_signature.hpp"
-#include "problem/instance.hpp"
+#include "launcher/call.hpp"
+#include "tuning/search_run.hpp"
+#include "tuning/single_check.hpp"
 
 namespace hiptune {
 
-/// Returns the content of each buffer that the kernels read. It waits for the device's stream.
-std::map<std::string, Data> snapshot_of(const Instance& instance, const CallSignature& signature,
-                                        CallArguments arguments, Device& device);
+/// Returns the content of each buffer that is read and that `is_wanted`. It waits for the stream.
+std::map<std::string, Data> host_copies_of(const ConcreteCall& call,
+                                           const std::function<bool(const Argument&)>& is_wanted);
 
-/// Searches in workers of its own, and adds the winner to the database if there is one. The options
-/// hold the call's sizes, scalars and contents. Throws Error where it finds no winner.
-LaunchChoice tune_snapshot(const ValidatedProblem& problem, const LauncherOptions& launcher,
-                           Options options, const Target& target, int device);
+/// Says which functions of the user's may judge results.
+enum class Functions {
+  none,
+  /// A reference on the host may, which needs nothing of the call once it has returned.
+  on_host,
+  all
+};
+
+/// The copies that a check needs do not fit the device's free memory.
+class NoRoomForCopies : public Error {
+ public:
+  using Error::Error;
+};
+
+/// Its workers start when they are first needed, and end with it.
+class Snapshot {
+ public:
+  /// With `Functions::on_host` it may outlive the call. The setup must outlive it.
+  /// Throws NoRoomForCopies.
+  Snapshot(const LauncherSetup& setup, const ConcreteCall& call, Functions functions,
+           SessionOptions session);
+  Snapshot(const Snapshot&) = delete;
+  Snapshot& operator=(const Snapshot&) = delete;
+  ~Snapshot() = default;
+
+  /// Both take the configuration that judges where no reference can.
+  SingleCheck check(const Assignment& parameters, const std::optional<Assignment>& baseline);
+  /// The options must have the call's sizes and scalars.
+  Results search(Options options, const std::optional<Assignment>& baseline, SeriesContext series);
+
+ private:
+  void copy_on_device(const ConcreteCall& call);
+  bool is_lent(const CallLayout::Buffer& buffer) const;
+  void require_room(const LauncherSetup& setup, const ConcreteCall& call) const;
+  void add_reference(const LauncherSetup& setup, const ConcreteCall& call);
+
+  ValidatedProblem problem_;
+  Options options_;
+  Target target_;
+  std::map<std::string, SharedMemory> memory_;
+  std::map<std::string, SharedMemory> reference_copies_;
+  bool reference_has_run_ = false;
+  std::shared_ptr<SessionState> session_;
+};
+
+/// Returns whether a check of one call has no reference but the baseline.
+bool checks_against_baseline(const ValidatedProblem& problem, Functions functions);
 
 }  // namespace hiptune

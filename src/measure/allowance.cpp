@@ -12,6 +12,8 @@ constexpr double kDeviations = 8;
 constexpr double kAmplifiedRoundings = 16;
 /// The reference's noise is a geometric mean, and the worst difference of two kernels is far more.
 constexpr double kNoiseFactor = 24;
+/// The spread is the largest difference in a few runs, and a search makes thousands.
+constexpr double kSpreadFactor = 6;
 /// However long the sum, a result that lacks half of its terms must fail.
 constexpr double kLoosest = 0.25;
 
@@ -67,7 +69,8 @@ double derived_relative(const BufferSpec& buffer, const Noise& noise) {
   return roundings_of(buffer) * epsilon_of(buffer.type) +
          kDeviations * summing_epsilon(buffer) * std::sqrt(terms) * cancellation_of(buffer, noise) +
          kAmplifiedRoundings * wide_epsilon(buffer) * noise.amplification +
-         std::max(kNoiseFactor * noise.rounding, hidden_noise(buffer, noise));
+         std::max({kNoiseFactor * noise.rounding, hidden_noise(buffer, noise),
+                   kSpreadFactor * noise.spread});
 }
 
 }  // namespace
@@ -83,7 +86,7 @@ Allowance usual_allowance(const BufferSpec& buffer, const ResultScale& scale, co
     if (allowance.relative > kLoose) allowance.typical *= cancellation_of(buffer, noise);
     return allowance;
   }
-  const Noise counted = stated.terms ? Noise() : noise;
+  const Noise counted = stated.terms ? Noise{.spread = noise.spread} : noise;
   allowance.relative =
       std::min(derived_relative(buffer, counted), kLoosest * cancellation_of(buffer, counted));
   if (stated.terms) return allowance;

@@ -13,6 +13,8 @@ struct Noise {
   double amplification = 0;
   /// This is the reference's own relative rounding error, beyond that of storing its result.
   double rounding = 0;
+  /// The largest relative difference between two runs on the same data, as atomics make it.
+  double spread = 0;
 };
 
 /// The sizes of what the reference wrote to one buffer.

@@ -22,15 +22,19 @@ double rounded_up(double value) {
 Answer::Answer(UtilityKernels& utilities, const GuardedBuffer& buffer)
     : utilities_(&utilities),
       buffer_(&buffer),
-      values_(utilities.device().allocate(bytes_in_words(buffer))),
       summary_(utilities.summarise(buffer.elements(), buffer.start())),
       scale_{.typical = typical_magnitude(summary_, components()),
              .mean = mean_magnitude(summary_, components())} {
-  utilities.device().copy(values_->address(), buffer.data(), bytes_in_words(buffer));
   if (spec().role == Role::inout) {
     scale_.typical_change = typical_magnitude(
         utilities.summarise(buffer.elements(), buffer.start(), true), components());
   }
+  retake();
+}
+
+void Answer::retake() {
+  values_ = utilities_->device().allocate(bytes_in_words(*buffer_));
+  utilities_->device().copy(values_->address(), buffer_->data(), bytes_in_words(*buffer_));
   checksum_ = checksum();
 }
 

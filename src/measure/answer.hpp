@@ -29,8 +29,13 @@ class Answer {
   std::optional<std::string> judge_averages() const;
   BufferAccuracy accuracy() const;
 
+  /// Frees the values, and keeps what is known about them. Nothing can be compared until retake().
+  void release() { values_.reset(); }
+  bool is_released() const { return !values_; }
+  /// Takes the buffer's present content, which the reference has written once more.
+  void retake();
   /// Returns false once a stray write has hit it.
-  bool intact() const { return checksum() == checksum_; }
+  bool intact() const { return is_released() || checksum() == checksum_; }
 
  private:
   std::uint64_t checksum() const;

@@ -7,6 +7,18 @@ namespace {
 /// again the answers for further data.
 constexpr std::int64_t kSpareShare = 16;
 
+/// A callback has raised an error of its own, which leaves the worker as good as before.
+class CallbackFailure : public Error {
+ public:
+  using Error::Error;
+};
+
+bool are_unwritten(const Answers& answers) {
+  return std::ranges::all_of(answers, [](const auto& answer) {
+    return answer.second.summary().unchanged == answer.second.components();
+  });
+}
+
 /// Leaves out the poison that an output keeps where it is not written.
 double not_finite_in(const Answer& answer) {
   const Summary& summary = answer.summary();
@@ -21,8 +33,9 @@ AnswerKey::AnswerKey(const CheckContext& context, std::size_t test_case)
     : context_(context),
       test_case_(test_case),
       buffers_(context.utilities, test(), context.setup.data_seed,
-               context.setup.target.memory_bytes / kSpareShare),
+               context.setup.target.memory_bytes / kSpareShare, context.call_back),
       dropped_(context.setup.dropped) {
+  find_outputs();
   learn_usual();
   checksum_ = buffers_.checksum();
 }
@@ -37,13 +50,17 @@ std::string AnswerKey::call_back() {
     // A launch that has faulted must show here, and one that still runs must not see the mapping.
     if (copies.empty()) device.synchronize();
     const auto& copy = copies.emplace_back(&buffer, device.open_shared(handle->second)).second;
-    device.copy(copy->address(), buffer.data(), buffer.elements().bytes());
+    buffer.copy_shared(ViewLayout::scatter, buffer.data(), *copy);
   }
   device.synchronize();
-  std::string verdict = context_.call_back();
+  std::string verdict = context_.call_back({});
   for (const auto& [buffer, copy] : copies) {
     if (test().calls_reference_back() && is_result(buffer->spec().role))
-      device.copy(buffer->data(), copy->address(), buffer->elements().bytes());
+      buffer->copy_shared(ViewLayout::gather, buffer->data(), *copy);
+  }
+  // The function may have written to an input, which does no harm where that is a copy.
+  for (GuardedBuffer& buffer : buffers_.buffers()) {
+    if (buffer.spec().is_on_loan && buffer.spec().role == Role::input) buffer.reset();
   }
   device.synchronize();
   return verdict;
@@ -53,19 +70,67 @@ std::string AnswerKey::call_back() {
 void AnswerKey::run_reference(DataSet set, bool from_the_start) {
   Device& device = context_.utilities.device();
   context_.announce({.test_case = test_case_, .data = set});
-  if (test().calls_reference_back()) {
+  if (test().calls_reference_back() && !widens_integers(set)) {
     if (from_the_start) buffers_.start();
-    if (const std::string failure = call_back(); !failure.empty()) throw Error(failure);
-    buffers_.run({});
+    if (const std::string failure = call_back(); !failure.empty()) throw CallbackFailure(failure);
+    buffers_.sort_results();
   } else {
     const LoadedProgram reference(device, context_.setup.reference.value());
-    const std::vector<Call> calls = buffers_.bind(reference, test().reference);
+    const std::vector<Call> calls = buffers_.bind(
+        reference, test().reference,
+        context_.setup.reference_is_baseline ? Placement::as_in_call : Placement::apart);
     if (from_the_start) buffers_.start();
     buffers_.run(calls);
     device.synchronize();
   }
   // This tells the coordinator how long a run takes, and so how long the next may.
   context_.announce({.test_case = test_case_, .data = set});
+}
+
+/// Runs the reference with these buffers starting in three ways, and compares all its results.
+bool AnswerKey::ignores_content_of(const std::vector<GuardedBuffer*>& varied) {
+  const auto results_from = [&](std::optional<double> value) -> std::optional<std::uint64_t> {
+    for (GuardedBuffer* buffer : varied) {
+      if (!value) buffer->restore_content();
+      // An integer may be a counter that is used as an index, so it stays small.
+      const double own =
+          is_integer(buffer->spec().type) ? std::min(value.value_or(0), 1.0) : value.value_or(0);
+      if (value) buffer->fill_start({{own, own}}, 0);
+    }
+    buffers_.reconcile_starts();
+    try {
+      run_reference(DataSet::usual, true);
+    } catch (const CallbackFailure&) {
+      return std::nullopt;
+    }
+    std::uint64_t sum = 0;
+    for (const GuardedBuffer& buffer : buffers_.buffers())
+      sum += buffer.spec().has_answer() ? buffer.live_checksum() : 0;
+    return sum;
+  };
+  constexpr double kLarge = 30'000;
+  const std::optional<std::uint64_t> from_zeros = results_from(0);
+  const bool is_alike = from_zeros && from_zeros == results_from(kLarge);
+  // This run comes last, since it also puts the content back.
+  return results_from(std::nullopt) == from_zeros && is_alike;
+}
+
+/// An output is poisoned, which shows each element that a kernel leaves unwritten.
+void AnswerKey::find_outputs() {
+  std::vector<GuardedBuffer*> candidates;
+  for (GuardedBuffer& buffer : buffers_.buffers()) {
+    const BufferSpec& spec = buffer.spec();
+    if (spec.may_be_output && spec.count > 0 && (spec.takes_any_data || !spec.fills.empty()))
+      candidates.push_back(&buffer);
+  }
+  if (candidates.empty() || !has_reference()) return;
+  if (!ignores_content_of(candidates)) {
+    const bool is_alone = candidates.size() == 1;
+    std::erase_if(candidates,
+                  [&](GuardedBuffer* one) { return is_alone || !ignores_content_of({one}); });
+  }
+  for (GuardedBuffer* buffer : candidates) buffer->make_output();
+  buffers_.reconcile_starts();
 }
 
 void AnswerKey::learn_usual() {
@@ -90,6 +155,7 @@ void AnswerKey::learn_usual() {
     return;
   }
   keep_answers(DataSet::usual);
+  if (context_.setup.is_of_call || context_.setup.reference_is_baseline) return;
   if (std::ranges::all_of(usual(),
                           [](const auto& answer) { return answer.second.summary().finite == 0; }))
     throw Error("it writes no finite number, so any kernel would match it");
@@ -105,6 +171,7 @@ bool AnswerKey::poison_integer_outputs() {
     buffer.poison_against_content();
     any = true;
   }
+  if (any) buffers_.reconcile_starts();
   return any;
 }
 
@@ -112,7 +179,7 @@ void AnswerKey::keep_answers(DataSet set) {
   Answers answers;
   for (std::size_t i = 0; i < buffers_.buffers().size(); ++i) {
     const GuardedBuffer& buffer = buffers_.buffers()[i];
-    if (is_result(buffer.spec().role) && (has_reference() || buffer.spec().expected))
+    if (buffer.spec().has_answer() && (has_reference() || buffer.spec().expected))
       answers.try_emplace(i, context_.utilities, buffer);
   }
   sheets_[set].answers = std::move(answers);
@@ -137,16 +204,47 @@ void AnswerKey::set_allowances(DataSet set) {
   }
 }
 
-/// Forgets the answers for further data where they take too much memory. They can be learnt again.
-void AnswerKey::make_room() {
-  std::uint64_t bytes = 0;
-  for (const auto& [set, sheet] : sheets_) {
-    for (const auto& [index, answer] : sheet.answers)
-      bytes += buffers_.buffers()[index].elements().bytes();
-  }
-  if (std::cmp_less_equal(bytes, context_.setup.target.memory_bytes / kSpareShare)) return;
+/// Releases answers where one more set of them would take too much memory. A call's check shares
+/// the device with its application, and so gives up even the usual ones.
+void AnswerKey::make_room(bool takes_all) {
+  constexpr std::int64_t kMostBytesOfCall = 1024 * kMiB;
+  const bool is_of_call = context_.setup.is_of_call;
+  const std::int64_t share = context_.setup.target.memory_bytes / kSpareShare;
+  const std::int64_t budget = takes_all    ? 0
+                              : is_of_call ? std::min(share, kMostBytesOfCall)
+                                           : share;
+  std::int64_t each = 0;
+  for (const auto& [index, answer] : usual())
+    each += static_cast<std::int64_t>(buffers_.buffers()[index].elements().bytes());
+  const auto held = std::ranges::count_if(sheets_, [&](const auto& sheet) {
+    return !sheet.second.answers.empty() && !must_recall(sheet.first);
+  });
+  if ((held + (is_of_call ? 1 : 0)) * each <= budget) return;
   for (auto& [set, sheet] : sheets_) {
-    if (set != DataSet::usual) sheet.answers.clear();
+    if (set == DataSet::usual && (!is_of_call || 2 * each <= budget)) continue;
+    for (auto& [index, answer] : sheet.answers) answer.release();
+  }
+}
+
+bool AnswerKey::must_recall(DataSet set) const {
+  return std::ranges::any_of(sheets_.at(set).answers,
+                             [](const auto& answer) { return answer.second.is_released(); });
+}
+
+/// Loads a set whose answers have been learnt, and gets back those that were released.
+void AnswerKey::recall(DataSet set) {
+  buffers_.load(set);
+  if (!must_recall(set)) return;
+  make_room();
+  run_reference(set, true);
+  const auto retake = [&] {
+    for (auto& [index, answer] : sheets_.at(set).answers) answer.retake();
+  };
+  try {
+    retake();
+  } catch (const OutOfDeviceMemory&) {
+    make_room(true);
+    retake();
   }
 }
 
@@ -156,7 +254,12 @@ std::optional<std::string> AnswerKey::learn(DataSet set) {
   run_reference(set, true);
   if (const auto complaint = buffers_.inspect({}))
     return "the reference makes a " + complaint->text;
-  keep_answers(set);
+  try {
+    keep_answers(set);
+  } catch (const OutOfDeviceMemory&) {
+    make_room(true);
+    keep_answers(set);
+  }
   const Answers& answers = sheets_.at(set).answers;
   for (const auto& [index, answer] : answers) {
     // Where the usual data gives some such values, their number varies by chance.
@@ -168,22 +271,56 @@ std::optional<std::string> AnswerKey::learn(DataSet set) {
   buffers_.vary_guards(1);
   run_reference(set, true);
   bool differs = buffers_.inspect(answers).has_value();
-  if (differs && calibrate(set)) differs = buffers_.inspect(answers).has_value();
   buffers_.vary_guards(0);
+  if (differs && calibrate(set)) differs = buffers_.inspect(answers).has_value();
   return differs ? std::optional("the reference reads out of bounds") : std::nullopt;
 }
 
+/// The baseline can judge in a callback's place only if it has the callback's usual results.
+bool AnswerKey::baseline_is_right() {
+  if (baseline_is_right_) return *baseline_is_right_;
+  recall(DataSet::usual);
+  run_reference(DataSet::bytes, true);
+  bool differs = buffers_.inspect(usual()).has_value();
+  if (differs && calibrate(DataSet::usual)) differs = buffers_.inspect(usual()).has_value();
+  return baseline_is_right_.emplace(!differs);
+}
+
+bool AnswerKey::writes_nothing() {
+  if (!has_reference() || !are_unwritten(usual())) return false;
+  // A call may write what is there already.
+  const Answers* const fresh = fresh_answers();
+  return fresh == nullptr || are_unwritten(*fresh);
+}
+
+const Answers* AnswerKey::fresh_answers() {
+  return std::ranges::count(further_sets_of(test()), DataSet::fresh) > 0 ? load(DataSet::fresh)
+                                                                         : nullptr;
+}
+
 const Answers* AnswerKey::load(DataSet set) {
+  if (widens_integers(set) && test().calls_reference_back() && !dropped_.contains(DataSet::bytes) &&
+      !baseline_is_right())
+    dropped_[DataSet::bytes] = "the baseline, which would judge them, differs from the reference";
   // Where small integers are already out of bounds, others would only crash more workers.
   if (widens_integers(set) && dropped_.contains(DataSet::bytes)) return nullptr;
   if (dropped_.contains(set)) return nullptr;
   buffers_.load(set);
-  if (set == DataSet::usual || !sheets_[set].answers.empty()) return &sheets_.at(set).answers;
+  if (set == DataSet::usual) {
+    recall(set);
+    return &usual();
+  }
   std::optional<std::string> reason;
   try {
-    reason = learn(set);
+    if (sheets_[set].answers.empty()) {
+      reason = learn(set);
+    } else {
+      recall(set);
+    }
   } catch (const OutOfDeviceMemory&) {
     reason = "the device has too little free memory";
+  } catch (const CallbackFailure& failure) {
+    reason = "the reference fails: " + one_line(failure.what());
   }
   if (!reason) return &sheets_.at(set).answers;
   dropped_[set] = std::move(*reason);
@@ -207,12 +344,15 @@ void AnswerKey::measure_noise(DataSet set) {
                    (set == DataSet::usual && !tolerance.terms && !is_integer(answer.spec().type));
   }
   if (has_floats && has_reference() && !dropped_.contains(DataSet::nearby)) {
-    buffers_.load(set);
+    recall(set);
     NoiseProbe probe(context_.utilities, buffers_, sheet.answers,
                      [&] { run_reference(set == DataSet::usual ? DataSet::nearby : set, false); });
     try {
       if (counts_terms) probe.count_terms(noises);
       probe.measure_rounding(noises);
+      probe.measure_spread(noises);
+    } catch (const CallbackFailure& failure) {
+      dropped_[DataSet::nearby] = "the reference fails: " + one_line(failure.what());
     } catch (const OutOfDeviceMemory&) {
       dropped_[DataSet::nearby] = "the device has too little free memory";
     }
@@ -233,7 +373,7 @@ bool AnswerKey::calibrate(DataSet set) {
   measure_noise(DataSet::usual);
   measure_noise(set);
   if (results) {
-    buffers_.load(set);
+    recall(set);
     buffers_.start();
     results->put_back();
   }

@@ -11,8 +11,7 @@ struct CheckContext {
   UtilityKernels& utilities;
   const EvaluatorSetup& setup;
   std::function<void(const Step&)> announce;
-  /// Has the coordinator run the problem's DeviceCallback, and returns what that says.
-  std::function<std::string()> call_back = {};
+  CallBack call_back = {};
 };
 
 /// Runs the reference on a set when its answers are first needed, and measures its noise there when
@@ -32,6 +31,13 @@ class AnswerKey {
   /// Loads a set and returns its answers, or null where it cannot be used. This may run the
   /// reference, so it comes before a kernel is bound.
   const Answers* load(DataSet set);
+  /// Returns whether the next load() of this set runs the reference again, which overwrites
+  /// results.
+  bool must_recall(DataSet set) const;
+  /// Loads the fresh data, if there is any, and returns its answers or else null.
+  const Answers* fresh_answers();
+  /// Returns whether the reference changes no result, on the usual data or on fresh data.
+  bool writes_nothing();
   /// Widens the loaded set's tolerances by the reference's noise, and leaves the results as they
   /// are. Returns false where that was done before. It may drop the set.
   bool calibrate(DataSet set);
@@ -52,11 +58,15 @@ class AnswerKey {
            (context_.setup.reference && !test().reference.launches.empty());
   }
   void run_reference(DataSet set, bool from_the_start);
+  bool ignores_content_of(const std::vector<GuardedBuffer*>& varied);
+  void find_outputs();
   void learn_usual();
+  bool baseline_is_right();
   bool poison_integer_outputs();
   void keep_answers(DataSet set);
   std::optional<std::string> learn(DataSet set);
-  void make_room();
+  void make_room(bool takes_all = false);
+  void recall(DataSet set);
   void measure_noise(DataSet set);
   void set_allowances(DataSet set);
 
@@ -65,6 +75,7 @@ class AnswerKey {
   BufferSet buffers_;
   std::map<DataSet, Sheet> sheets_;
   DroppedSets dropped_;
+  std::optional<bool> baseline_is_right_;
   std::uint64_t checksum_ = 0;
 };
 

@@ -12,10 +12,30 @@ constexpr std::uint64_t kNothing = ~std::uint64_t{0};
 }  // namespace
 
 BufferSet::BufferSet(UtilityKernels& utilities, const TestCase& test, std::uint64_t data_seed,
-                     std::uint64_t spare_bytes)
+                     std::uint64_t spare_bytes, const CallBack& call_back)
     : utilities_(&utilities), data_seed_(data_seed), most_spare_bytes_(spare_bytes) {
   for (const BufferSpec& spec : test.buffers)
-    buffers_.emplace_back(utilities, spec, kSeedsPerSet + buffers_.size());
+    buffers_.emplace_back(utilities, spec, kSeedsPerSet + buffers_.size(), call_back);
+  std::map<int, std::vector<GuardedBuffer*>> views;
+  for (GuardedBuffer& buffer : buffers_) {
+    if (buffer.spec().view) views[buffer.spec().view->region].push_back(&buffer);
+  }
+  for (auto& [number, own] : views) regions_.try_emplace(number, utilities, std::move(own));
+  reconcile_starts();
+}
+
+void BufferSet::reconcile_starts() {
+  for (auto& [number, region] : regions_) region.reconcile_starts();
+}
+
+void BufferSet::place_views() {
+  for (auto& [number, region] : regions_) region.place_views();
+}
+
+Address BufferSet::address_of(const GuardedBuffer& buffer) const {
+  const std::optional<View>& view = buffer.spec().view;
+  return view && placement_ == Placement::as_in_call ? regions_.at(view->region).address_of(buffer)
+                                                     : buffer.data();
 }
 
 void BufferSet::load(DataSet set) {
@@ -23,12 +43,19 @@ void BufferSet::load(DataSet set) {
   const std::uint64_t number =
       set == DataSet::fresh ? kNames<DataSet>.size() + data_seed_ : static_cast<std::uint64_t>(set);
   for (std::size_t i = 0; i < buffers_.size(); ++i) {
-    if (set == DataSet::usual && buffers_[i].restore_content()) continue;
-    buffers_[i].fill_start(fills_in(set, buffers_[i].spec()), (number + 1) * kSeedsPerSet + i);
+    GuardedBuffer& buffer = buffers_[i];
+    const std::uint64_t seed = (number + 1) * kSeedsPerSet + i;
+    const bool starts_from_content = set == DataSet::usual || buffer.spec().fills.empty();
+    if (!starts_from_content || !buffer.restore_content())
+      buffer.fill_start(fills_in(set, buffer.spec()), seed);
+    if (const std::optional<Fill> range = stretch_in(set, buffer.spec()))
+      buffer.stretch_start(*range, seed);
   }
+  reconcile_starts();
 }
 
 void BufferSet::vary_guards(std::uint64_t variant) {
+  guard_variant_ = variant;
   for (std::size_t i = 0; i < buffers_.size(); ++i)
     buffers_[i].fill_guards((variant + 1) * kSeedsPerSet + i);
 }
@@ -94,9 +121,9 @@ std::string BufferSet::bytes_of_argument(const ArgumentSpec& argument,
   const GuardedBuffer& buffer = **std::ranges::find(
       buffers, argument.buffer, [](const GuardedBuffer* one) { return one->spec().name; });
   if (argument.kind == Kind::tensor_map)
-    return device.encode(argument.map, buffer.data(), buffer.spec().type);
+    return device.encode(argument.map, address_of(buffer), buffer.spec().type);
   if (argument.kind == Kind::texture) return texture_over(buffer, argument.texture);
-  return bytes_of_object(buffer.data());
+  return bytes_of_object(address_of(buffer));
 }
 
 /// A device needs the rows of a 2-D texture aligned, so other rows are spread out in a copy.
@@ -118,7 +145,9 @@ std::string BufferSet::texture_over(const GuardedBuffer& buffer, TextureSpec tex
   return textures_.emplace_back(device.make_texture(texture, data, spec.type))->handle();
 }
 
-std::vector<Call> BufferSet::bind(const LoadedProgram& program, const Workload& workload) {
+std::vector<Call> BufferSet::bind(const LoadedProgram& program, const Workload& workload,
+                                  Placement placement) {
+  placement_ = placement;
   tables_and_copies_.clear();
   textures_.clear();
   provide(workload.own_buffers);
@@ -162,6 +191,8 @@ void BufferSet::start(Leftovers leftovers) {
       utilities_->fill(buffer->elements(), data_seed_,
                        is_integer(spec.type) ? Fill{0, 4} : Fill{-1, 1});
   }
+  stray_write_in_region_.reset();
+  for (auto& [number, region] : regions_) region.start(guard_variant_ * kSeedsPerSet + number);
 }
 
 void BufferSet::restore_results(bool outputs_too) {
@@ -169,10 +200,19 @@ void BufferSet::restore_results(bool outputs_too) {
     const Role role = buffer.spec().role;
     if (role == Role::inout || (role == Role::output && outputs_too)) buffer.reset();
   }
+  place_views();
 }
 
 void BufferSet::run(const std::vector<Call>& calls) {
   for (const Call& call : calls) utilities_->device().launch(call);
+  for (auto& [number, region] : regions_) {
+    if (auto write = placement_ == Placement::as_in_call ? region.collect() : std::nullopt)
+      stray_write_in_region_ = std::move(write);
+  }
+  sort_results();
+}
+
+void BufferSet::sort_results() {
   for (GuardedBuffer& buffer : buffers_) {
     if (buffer.spec().any_order) buffer.sort();
   }
@@ -181,6 +221,7 @@ void BufferSet::run(const std::vector<Call>& calls) {
 std::optional<Complaint> BufferSet::inspect(const Answers& answers, Leftovers leftovers) {
   Device& device = utilities_->device();
   const std::vector<GuardedBuffer*> buffers = all_buffers();
+  if (stray_write_in_region_) return Complaint{*stray_write_in_region_};
   if (buffers.empty()) {
     device.synchronize();
     return std::nullopt;
@@ -212,9 +253,9 @@ std::optional<Complaint> BufferSet::inspect(const Answers& answers, Leftovers le
   }
   for (const auto& [i, answer] : answers) {
     if (findings[i].first_wrong_component != kNothing)
-      return Complaint{answer.explain(findings[i].first_wrong_component), true};
+      return Complaint{answer.explain(findings[i].first_wrong_component), true, answer.spec().name};
     if (auto text = leftovers == Leftovers::poison ? answer.judge_averages() : std::nullopt)
-      return Complaint{std::move(*text), true};
+      return Complaint{std::move(*text), true, answer.spec().name};
   }
   return std::nullopt;
 }

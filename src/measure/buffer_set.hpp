@@ -6,6 +6,7 @@
 
 #include "launch/data_sets.hpp"
 #include "measure/answer.hpp"
+#include "measure/guarded_region.hpp"
 
 namespace hiptune {
 
@@ -22,6 +23,9 @@ struct LoadedProgram {
 /// What the outputs and workspaces hold when a kernel starts.
 enum class Leftovers { poison, plausible_numbers, last_launch };
 
+/// A reference runs on buffers that lie apart, so that its results do not depend on an overlap.
+enum class Placement { as_in_call, apart };
+
 /// Each result that is compared has its answer at the index of its buffer.
 using Answers = std::map<std::size_t, Answer>;
 
@@ -29,6 +33,7 @@ struct Complaint {
   std::string text;
   /// Whether it is of a result's values, and not of a write to memory that is no result.
   bool is_of_values = false;
+  std::string buffer = {};
 };
 
 /// The buffers of one size, on which any configuration can be run and checked. Other data takes the
@@ -37,22 +42,29 @@ class BufferSet {
  public:
   /// Inputs that were prepared for earlier configurations stay on the device, up to `spare_bytes`.
   BufferSet(UtilityKernels& utilities, const TestCase& test, std::uint64_t data_seed = 0,
-            std::uint64_t spare_bytes = 0);
+            std::uint64_t spare_bytes = 0, const CallBack& call_back = {});
 
   std::vector<GuardedBuffer>& buffers() { return buffers_; }
 
   /// Makes this the data that the next start() puts in the buffers.
   void load(DataSet set);
+  /// Must follow any other change to how the buffers start.
+  void reconcile_starts();
   /// Gives the guards other numbers, or with 0 their usual ones, from the next start() on.
   void vary_guards(std::uint64_t variant);
   /// The calls are good until the next bind(), which may replace the workload's own buffers.
-  std::vector<Call> bind(const LoadedProgram& program, const Workload& workload);
+  std::vector<Call> bind(const LoadedProgram& program, const Workload& workload,
+                         Placement placement = Placement::as_in_call);
 
   void start(Leftovers leftovers = Leftovers::poison);
   /// Restores what a kernel both reads and writes, and with `outputs_too` the outputs' poison.
   void restore_results(bool outputs_too);
-  /// Launches the calls, and sorts the results that may come in any order.
+  /// Must follow any other change to the buffers' elements before a launch.
+  void place_views();
+  /// Launches the calls of the last bind(), and collects and sorts the results.
   void run(const std::vector<Call>& calls);
+  /// Sorts the results that may come in any order.
+  void sort_results();
   /// Says what the last launches did wrong.
   std::optional<Complaint> inspect(const Answers& answers, Leftovers leftovers = Leftovers::poison);
 
@@ -65,11 +77,16 @@ class BufferSet {
   std::string bytes_of_argument(const ArgumentSpec& argument, std::vector<Region>& regions);
   std::string texture_over(const GuardedBuffer& buffer, TextureSpec texture);
   std::vector<GuardedBuffer*> all_buffers();
+  Address address_of(const GuardedBuffer& buffer) const;
 
   UtilityKernels* utilities_;
   std::uint64_t data_seed_;
   DataSet loaded_ = DataSet::usual;
   std::vector<GuardedBuffer> buffers_;
+  std::map<int, GuardedRegion> regions_;
+  Placement placement_ = Placement::as_in_call;
+  std::uint64_t guard_variant_ = 0;
+  std::optional<std::string> stray_write_in_region_;
   std::list<GuardedBuffer> own_buffers_;
   /// The last used first.
   std::list<GuardedBuffer> spares_;

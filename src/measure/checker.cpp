@@ -32,6 +32,8 @@ std::optional<Complaint> Checker::judge(const Attempt& attempt, const Answers& a
 
 std::optional<Complaint> Checker::run(const Entrant& entrant, const Attempt& attempt) {
   AnswerKey& key = *keys_[attempt.test_case];
+  const bool loses_leftovers =
+      attempt.leftovers == Leftovers::last_launch && key.must_recall(attempt.set);
   const Answers* const answers = key.load(attempt.set);
   if (answers == nullptr) return std::nullopt;
   context_.announce({.candidate = entrant.index,
@@ -42,6 +44,12 @@ std::optional<Complaint> Checker::run(const Entrant& entrant, const Attempt& att
   try {
     const std::vector<Call> calls =
         key.buffers().bind(entrant.program, *entrant.candidate->workloads[attempt.test_case]);
+    if (loses_leftovers) {
+      key.buffers().load(DataSet::fresh);
+      key.buffers().start();
+      key.buffers().run(calls);
+      key.buffers().load(attempt.set);
+    }
     key.buffers().start(attempt.leftovers);
     Device& device = context_.utilities.device();
     if (attempt.test_case == 0) device.synchronize();
@@ -70,10 +78,16 @@ bool Checker::repair(std::size_t test_case) {
 Measurement Checker::verdict_on(const Complaint& complaint, const Attempt& attempt,
                                 std::string_view circumstance) const {
   const std::string& size = context_.setup.cases[attempt.test_case].label;
-  const bool is_only_a_difference = context_.setup.reference_stands_in && complaint.is_of_values;
-  return {.status = is_only_a_difference ? Status::ok : Status::wrong_result,
-          .message = fmt::format("{}{}{}{}{}", complaint.text, size.empty() ? "" : ", at ", size,
-                                 circumstance, on_data(attempt.set)),
+  const bool is_by_baseline = context_.setup.reference_is_baseline && complaint.is_of_values &&
+                              (!context_.setup.cases[0].callback || widens_integers(attempt.set));
+  const bool may_be_meant = is_by_baseline && attempt.set == DataSet::usual;
+  return {.status = Status::wrong_result,
+          .message = fmt::format(
+              "{}{}{}{}{}{}{}", is_by_baseline ? "it differs from the baseline: " : "",
+              complaint.text, size.empty() ? "" : ", at ", size, circumstance, on_data(attempt.set),
+              may_be_meant
+                  ? fmt::format("; if it may differ, give {} \"compare\": false", complaint.buffer)
+                  : ""),
           .fails_only_on_wider_data = is_wider(attempt.set)};
 }
 
@@ -87,18 +101,15 @@ Measurement Checker::try_once(const Entrant& entrant, const Attempt& attempt) {
 }
 
 Measurement Checker::check(const Entrant& entrant) {
-  Measurement first_difference;
   for (std::size_t i = 0; i < keys_.size(); ++i) {
     Measurement verdict = try_once(entrant, {.test_case = i});
     if (verdict.status != Status::ok) return verdict;
-    if (first_difference.message.empty()) first_difference = std::move(verdict);
   }
-  return first_difference;
+  return {};
 }
 
 Measurement Checker::audit(const Entrant& entrant, Audit depth) {
-  if (depth == Audit::none || context_.setup.reference_stands_in || usual_answers().empty())
-    return {};
+  if (depth == Audit::none || usual_answers().empty()) return {};
   std::vector<Attempt> attempts;
   std::vector<Attempt> on_wider_data;
   for (std::size_t i = 0; i < keys_.size(); ++i) {
@@ -119,15 +130,13 @@ Measurement Checker::audit(const Entrant& entrant, Audit depth) {
 }
 
 DataSet Checker::load_for_timing(DataSet wanted) {
-  const bool exists = !context_.setup.reference_stands_in &&
-                      std::ranges::count(further_sets_of(context_.setup.cases[0]), wanted) > 0;
+  const bool exists = std::ranges::count(further_sets_of(context_.setup.cases[0]), wanted) > 0;
   if (exists && keys_[0]->load(wanted) != nullptr) return wanted;
   keys_[0]->load(DataSet::usual);
   return DataSet::usual;
 }
 
 Measurement Checker::check_timed(const Entrant& entrant, DataSet set) {
-  if (context_.setup.reference_stands_in) return {};
   const Attempt attempt{.set = set};
   const Answers* const answers = keys_[0]->load(set);
   std::vector<Call> calls = buffers().bind(entrant.program, *entrant.candidate->workloads[0]);
@@ -147,7 +156,6 @@ Verification Checker::describe(const Entrant& entrant, Audit depth) {
   for (const auto& [index, answer] : usual_answers())
     verification.buffers.push_back(answer.accuracy());
   verification.data_sets.emplace_back(name_of(DataSet::usual));
-  if (context_.setup.reference_stands_in) return verification;
   const DroppedSets& dropped = keys_[0]->dropped();
   for (const auto& [set, reason] : dropped) verification.dropped.emplace(name_of(set), reason);
   for (const DataSet set : further_sets_of(context_.setup.cases[0])) {

@@ -25,7 +25,7 @@ class Checker {
 
   /// Returns the buffers of the tuned size.
   BufferSet& buffers() { return keys_[0]->buffers(); }
-  const Answers& usual_answers() const { return keys_[0]->usual(); }
+  AnswerKey& tuned_key() { return *keys_[0]; }
 
   /// Runs it once at every size, on the usual data. Every row gets this.
   Measurement check(const Entrant& entrant);
@@ -44,6 +44,8 @@ class Checker {
   Verification describe(const Entrant& entrant, Audit depth);
 
  private:
+  const Answers& usual_answers() const { return keys_[0]->usual(); }
+
   struct Attempt {
     std::size_t test_case = 0;
     DataSet set = DataSet::usual;

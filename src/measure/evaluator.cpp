@@ -55,7 +55,7 @@ Evaluator::Evaluator(Device& device, EvaluatorSetup setup, SpanSink& spans, Anno
     const ScopedTimer timer(spans_, Activity::verify);
     if (setup_.target.is_gpu() && !setup_.untimed && !device_is_warm) raise_clocks();
     checker_.emplace(CheckContext{utilities_, setup_, announce_, std::move(call_back)});
-    if (setup_.reference && !setup_.reference_stands_in && !setup_.untimed) time_reference();
+    if (setup_.reference && !setup_.reference_is_baseline && !setup_.untimed) time_reference();
   } catch (const OutOfDeviceMemory&) {
     throw too_large(setup_, footprint(setup_), ", not all of it free");
   }
@@ -79,13 +79,21 @@ void Evaluator::time_reference() {
   announce_({.launches = 2 * setup_.method.iters_inner});
   const LoadedProgram reference(device_, setup_.reference.value());
   BufferSet& buffers = checker_->buffers();
-  const auto batch = stopwatch_.batch(enqueuer(buffers.bind(reference, setup_.cases[0].reference)));
+  const auto batch = stopwatch_.batch(
+      enqueuer(buffers.bind(reference, setup_.cases[0].reference, Placement::apart)));
   buffers.start();
   reference_timing_ = summarise({stopwatch_.sample(batch)}, setup_.method.statistic);
 }
 
-std::vector<std::string> Evaluator::warnings() const {
-  return weak_answer_warnings(checker_->usual_answers());
+std::vector<std::string> Evaluator::warnings() {
+  return weak_answer_warnings(checker_->tuned_key(), setup_.is_of_call);
+}
+
+Measurement Evaluator::check(const Candidate& candidate, Audit audit) {
+  const Entrant entrant = enter(candidate, 0);
+  const ScopedTimer timer(spans_, Activity::verify);
+  Measurement result = checker_->check(entrant);
+  return has_failed(result) ? result : checker_->audit(entrant, audit);
 }
 
 double Evaluator::copy_rate(std::uint64_t bytes) {
@@ -179,8 +187,8 @@ std::optional<Energy> Evaluator::energy_of(const Entrant& entrant, double ms, do
 /// The reference updates an in-place buffer only once, and a sorted output must start as poison.
 Measurement Evaluator::check_sample(const Entrant& entrant, DataSet set, bool had_poison) {
   const auto rules_it_out = [&](const BufferSpec& buffer) {
-    return buffer.role == Role::inout ? setup_.method.iters_inner > 1
-                                      : buffer.any_order && !had_poison;
+    const bool is_updated = buffer.role == Role::inout || (buffer.view && buffer.view->overlaps);
+    return is_updated ? setup_.method.iters_inner > 1 : buffer.any_order && !had_poison;
   };
   if (std::ranges::any_of(setup_.cases[0].buffers, rules_it_out)) return {};
   const ScopedTimer timer(spans_, Activity::verify);
@@ -224,7 +232,7 @@ Measurement Evaluator::measure(const Candidate& candidate, std::optional<double>
   constexpr double kSecondsForEnergy = 0.25;
   if (setup_.energy == EnergyOf::all)
     entrant.timing->energy = energy_of(entrant, entrant.timing->time, kSecondsForEnergy);
-  if (!setup_.reference_stands_in && deserves_audit(entrant.timing->time, best_ms)) {
+  if (deserves_audit(entrant.timing->time, best_ms)) {
     const ScopedTimer timer(spans_, Activity::verify);
     const Clock::time_point start = Clock::now();
     result = checker_->audit(entrant, audit);

@@ -18,7 +18,6 @@ void require_room(const EvaluatorSetup& setup);
 class Evaluator {
  public:
   using Announce = std::function<void(const Step&)>;
-  using CallBack = std::function<std::string()>;
 
   /// Makes the data and runs the reference. Throws InputError where too little memory is free.
   Evaluator(Device& device, EvaluatorSetup setup, SpanSink& spans, Announce announce,
@@ -27,7 +26,11 @@ class Evaluator {
   const std::optional<Timing>& reference_timing() const { return reference_timing_; }
 
   /// Says which of the reference's results prove little.
-  std::vector<std::string> warnings() const;
+  std::vector<std::string> warnings();
+  bool reference_writes_nothing() { return checker_->tuned_key().writes_nothing(); }
+
+  /// Checks and audits a candidate, and times nothing.
+  Measurement check(const Candidate& candidate, Audit audit);
 
   /// `best_ms`, the best time so far, decides how many samples a configuration deserves. It gets
   /// its audit if it takes the lead, or if audits have cost little so far.

@@ -6,41 +6,53 @@
 namespace hiptune {
 namespace {
 
-constexpr std::uint64_t kGuardBytes = 65'536;
-constexpr std::uint64_t kAlignment = 16;
 /// NaN in every floating-point format.
 constexpr unsigned char kPoison = 0xff;
 
 std::uint64_t data_bytes(const BufferSpec& spec) { return spec.count * bytes_of(spec.type); }
 
-std::uint64_t aligned_bytes(const BufferSpec& spec) {
-  return (data_bytes(spec) + kAlignment - 1) / kAlignment * kAlignment;
-}
+std::uint64_t whole_bytes(const BufferSpec& spec) { return with_guards(data_bytes(spec)); }
 
-std::uint64_t whole_bytes(const BufferSpec& spec) { return aligned_bytes(spec) + 2 * kGuardBytes; }
+/// Further data takes the place of such a buffer's content, which it must then get back.
+bool keeps_content(const BufferSpec& spec) {
+  return spec.content && spec.count > 0 && (!spec.fills.empty() || spec.takes_any_data);
+}
 
 }  // namespace
 
 std::uint64_t GuardedBuffer::footprint(const BufferSpec& spec) {
-  return 2 * whole_bytes(spec) + (is_result(spec.role) ? aligned_bytes(spec) : 0) +
-         (spec.content && !spec.fills.empty() ? data_bytes(spec) : 0) + spec.scales.bytes().size();
+  if (spec.is_on_loan) return whole_bytes(spec) * (spec.role == Role::input ? 1 : 3);
+  return 2 * whole_bytes(spec) + (spec.has_answer() ? data_bytes(spec) : 0) +
+         (keeps_content(spec) ? data_bytes(spec) : 0) + spec.scales.bytes().size() +
+         (spec.view ? spec.byte_range().size() : 0);
 }
 
-GuardedBuffer::GuardedBuffer(UtilityKernels& utilities, BufferSpec spec, std::uint64_t seed)
+GuardedBuffer::GuardedBuffer(UtilityKernels& utilities, BufferSpec spec, std::uint64_t seed,
+                             CallBack call_back)
     : utilities_(&utilities),
       spec_(std::move(spec)),
-      live_(utilities.device().allocate(whole_bytes(spec_))),
-      initial_(utilities.device().allocate(whole_bytes(spec_))) {
+      live_(spec_.is_on_loan ? utilities.device().open_shared(spec_.content.bytes())
+                             : utilities.device().allocate(whole_bytes(spec_))),
+      call_back_(std::move(call_back)) {
+  if (!spec_.is_on_loan || spec_.role != Role::input)
+    initial_ = utilities.device().allocate(whole_bytes(spec_));
   fill_guards(seed);
-  fill_start(spec_.fills, seed);
-  if (spec_.content_is_on_device) {
+  if (!spec_.content) fill_start(spec_.fills, seed);
+  if (spec_.is_on_loan) {
+    take_loaned_content();
+  } else if (spec_.content_is_on_device) {
     const auto shared = utilities.device().open_shared(spec_.content.bytes());
-    utilities.device().copy(start(), shared->address(), data_bytes(spec_));
+    copy_shared(ViewLayout::gather, start(), *shared);
+    utilities.device().synchronize();
+  } else if (spec_.content && spec_.view) {
+    const auto staged = utilities.device().allocate(spec_.content.bytes().size() + 1);
+    utilities.device().upload(staged->address(), spec_.content.bytes());
+    copy_shared(ViewLayout::gather, start(), *staged);
     utilities.device().synchronize();
   } else if (spec_.content) {
     utilities.device().upload(start(), spec_.content.bytes());
   }
-  if (spec_.content && !spec_.fills.empty()) {
+  if (keeps_content(spec_) && !spec_.is_on_loan) {
     content_ = utilities.device().allocate(data_bytes(spec_));
     utilities.device().copy(content_->address(), start(), data_bytes(spec_));
   }
@@ -55,26 +67,74 @@ GuardedBuffer::GuardedBuffer(UtilityKernels& utilities, BufferSpec spec, std::ui
 
 Address GuardedBuffer::data() const { return live_->address() + kGuardBytes; }
 
-Address GuardedBuffer::start() const { return initial_->address() + kGuardBytes; }
+Address GuardedBuffer::start() const { return initial() + kGuardBytes; }
+
+/// A step must not refer to this object, which may move.
+void GuardedBuffer::change_start(Layer layer, std::function<void()> step) {
+  if (initial_) return step();
+  if (layer == Layer::data) steps_.erase(Layer::stretch);
+  steps_[layer] = std::move(step);
+  start_checksum_.reset();
+}
+
+void GuardedBuffer::take_loaned_content() {
+  change_start(Layer::data, [&device = utilities_->device(), call_back = call_back_,
+                             name = spec_.name, live = elements(), to = start()] {
+    device.synchronize();
+    call_back(name);
+    if (to != live.address) device.copy(to, live.address, live.bytes());
+  });
+}
 
 void GuardedBuffer::fill_start(const std::vector<Fill>& fills, std::uint64_t seed) {
-  for (const Fill& fill : fills)
-    utilities_->fill({start(), spec_.type, spec_.count}, 3 * seed + 2, fill);
+  if (fills.empty()) return;
+  change_start(Layer::data, [utilities = utilities_,
+                             to = Elements{start(), spec_.type, spec_.count}, fills, seed] {
+    for (const Fill& fill : fills) utilities->fill(to, 3 * seed + 2, fill);
+  });
 }
 
 bool GuardedBuffer::restore_content() {
-  if (content_) utilities_->device().copy(start(), content_->address(), data_bytes(spec_));
-  return content_ != nullptr;
+  if (!keeps_content(spec_)) return false;
+  if (spec_.is_on_loan) {
+    take_loaned_content();
+  } else {
+    utilities_->device().copy(start(), content_->address(), data_bytes(spec_));
+  }
+  return true;
 }
 
-/// Guards hold ordinary numbers that differ from buffer to buffer. One fixed pattern would hide a
-/// stray `y[n] = x[n]`, and NaN a stray `y[n] += 1`.
+void GuardedBuffer::stretch_start(const Fill& range, std::uint64_t seed) {
+  change_start(Layer::stretch,
+               [utilities = utilities_, to = Elements{start(), spec_.type, spec_.count}, range,
+                seed] { utilities->stretch(to, 3 * seed + 2, range); });
+}
+
+void GuardedBuffer::make_output() {
+  spec_.role = Role::output;
+  spec_.fills.clear();
+  spec_.takes_any_data = false;
+  content_.reset();
+  utilities_->device().set(start(), kPoison, data_bytes(spec_));
+}
+
+void GuardedBuffer::copy_shared(ViewLayout::Action action, Address elements,
+                                const Allocation& shared) const {
+  utilities_->copy_view(action, {elements, spec_.type, spec_.count},
+                        shared.address() - spec_.byte_range().begin, spec_.view.value_or(View{}));
+}
+
 void GuardedBuffer::fill_guards(std::uint64_t seed) {
-  const auto guard = [&](Address from, Address to, std::uint64_t guard_seed) {
-    utilities_->fill({from, spec_.type, (to - from) / bytes_of(spec_.type)}, guard_seed, {16, 127});
+  const auto between = [&](Address from, Address to) {
+    return Elements{from, spec_.type, (to - from) / bytes_of(spec_.type)};
   };
-  guard(initial_->address(), start(), 3 * seed);
-  guard(start() + data_bytes(spec_), initial_->address() + whole_bytes(spec_), 3 * seed + 1);
+  change_start(
+      Layer::guards,
+      [utilities = utilities_, before = between(initial(), start()),
+       after = between(start() + data_bytes(spec_), initial() + whole_bytes(spec_)), seed] {
+        utilities->fill(before, 3 * seed, kGuardFill);
+        utilities->fill(after, 3 * seed + 1, kGuardFill);
+      });
 }
 
 Region GuardedBuffer::region() const {
@@ -90,7 +150,10 @@ void GuardedBuffer::copy_start_to(const Region& variable) const {
 }
 
 void GuardedBuffer::reset() {
-  utilities_->device().copy(live_->address(), initial_->address(), whole_bytes(spec_));
+  if (initial_) return utilities_->device().copy(live_->address(), initial(), whole_bytes(spec_));
+  if (start_checksum_ && start_checksum_ == live_checksum()) return;
+  for (const auto& [layer, step] : steps_) step();
+  start_checksum_ = live_checksum();
 }
 
 void GuardedBuffer::sort() {
@@ -118,9 +181,12 @@ void GuardedBuffer::poison_against_content() {
 }
 
 void GuardedBuffer::find_stray_write(Address findings) const {
-  const std::uint64_t writable = spec_.role == Role::input ? 0 : data_bytes(spec_);
-  utilities_->find_change(live_->address(), initial_->address(), whole_bytes(spec_), kGuardBytes,
-                          kGuardBytes + writable, findings);
+  const std::uint64_t skipped = spec_.role == Role::input && initial_ ? 0 : data_bytes(spec_);
+  utilities_->find_change(live_->address(), initial(), whole_bytes(spec_), kGuardBytes,
+                          kGuardBytes + skipped, findings);
+  if (!initial_ && live_checksum() != start_checksum_)
+    utilities_->device().set(findings + offsetof(Findings, first_changed_byte), 0,
+                             sizeof(Findings::first_changed_byte));
 }
 
 std::string GuardedBuffer::component(Address at) const {
@@ -130,6 +196,8 @@ std::string GuardedBuffer::component(Address at) const {
 }
 
 std::string GuardedBuffer::explain_stray_write(std::uint64_t byte) const {
+  if (!initial_)
+    return fmt::format("write to an input, or past its ends: {} has changed", spec_.name);
   const std::uint64_t size = bytes_of(spec_.type);
   const std::uint64_t at = byte - byte % bytes_of(component_of(spec_.type));
   const auto index = static_cast<std::int64_t>(byte / size - kGuardBytes / size);
@@ -143,7 +211,11 @@ std::string GuardedBuffer::explain_stray_write(std::uint64_t byte) const {
 }
 
 std::uint64_t GuardedBuffer::checksum() const {
-  return utilities_->checksum(initial_->address(), whole_bytes(spec_));
+  return initial_ ? utilities_->checksum(initial(), whole_bytes(spec_)) : 0;
+}
+
+std::uint64_t GuardedBuffer::live_checksum() const {
+  return utilities_->checksum(live_->address(), whole_bytes(spec_));
 }
 
 }  // namespace hiptune

@@ -1,16 +1,23 @@
 #pragma once
 
+#include "launch/measurement.hpp"
 #include "measure/utility_kernels.hpp"
 
 namespace hiptune {
 
-/// A kernel's buffer between two guard zones, with a copy of how it starts.
+/// Guards hold ordinary numbers that differ from buffer to buffer. One fixed pattern would hide a
+/// stray `y[n] = x[n]`, and NaN a stray `y[n] += 1`.
+inline constexpr Fill kGuardFill{16, 127};
+
+/// A kernel's buffer between two guard zones, with a copy of how it starts. An input on loan has no
+/// such copy: a checksum shows whether it has changed, and it is then made anew.
 class GuardedBuffer {
  public:
   /// Returns the device memory that one takes, together with the right answer for a result.
   static std::uint64_t footprint(const BufferSpec& spec);
 
-  GuardedBuffer(UtilityKernels& utilities, BufferSpec spec, std::uint64_t seed);
+  GuardedBuffer(UtilityKernels& utilities, BufferSpec spec, std::uint64_t seed,
+                CallBack call_back = {});
 
   const BufferSpec& spec() const { return spec_; }
   Address data() const;
@@ -22,10 +29,13 @@ class GuardedBuffer {
   Region region() const;
   void copy_start_to(const Region& variable) const;
 
-  // These three change how it starts, and take effect at the next reset().
+  // These change how it starts, and take effect at the next reset().
   void fill_start(const std::vector<Fill>& fills, std::uint64_t seed);
   /// Starts with the given content again, and returns false where fills have not replaced any.
   bool restore_content();
+  void stretch_start(const Fill& range, std::uint64_t seed);
+  /// Turns an inout whose content does not matter into an output.
+  void make_output();
   void fill_guards(std::uint64_t seed);
   /// Makes an integer output's poison differ from the present content in every element.
   void poison_against_content();
@@ -35,6 +45,9 @@ class GuardedBuffer {
   /// Sorts its elements on the host. Any NaN goes last.
   void sort();
 
+  /// Copies its elements to or from shared memory that holds its view's whole byte range.
+  void copy_shared(ViewLayout::Action action, Address elements, const Allocation& shared) const;
+
   /// Queues the search for a write to the guards or to an input.
   void find_stray_write(Address findings) const;
   std::string explain_stray_write(std::uint64_t byte) const;
@@ -42,14 +55,28 @@ class GuardedBuffer {
   std::string component(Address at) const;
   /// This covers the copy, which no kernel may touch.
   std::uint64_t checksum() const;
+  /// Covers what it holds now.
+  std::uint64_t live_checksum() const;
 
  private:
+  /// These are applied in order, and the first two replace all that an earlier one of their kind
+  /// did.
+  enum class Layer { guards, data, stretch };
+
+  Address initial() const { return (initial_ ? initial_ : live_)->address(); }
+  void change_start(Layer layer, std::function<void()> step);
+  void take_loaned_content();
+
   UtilityKernels* utilities_;
   BufferSpec spec_;
   std::unique_ptr<Allocation> live_;
   std::unique_ptr<Allocation> initial_;
   std::unique_ptr<Allocation> scales_;
   std::unique_ptr<Allocation> content_;
+  CallBack call_back_;
+  /// Only without `initial_`: what makes the start, and the checksum of that once it is made.
+  std::map<Layer, std::function<void()>> steps_;
+  std::optional<std::uint64_t> start_checksum_;
 };
 
 }  // namespace hiptune

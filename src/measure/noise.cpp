@@ -43,7 +43,25 @@ void NoiseProbe::run_perturbed(const Perturbation& perturbation) {
     if (can_be_moved(buffer.spec()))
       utilities_.perturb(buffer.elements(), own, domain_of(buffer.spec()));
   }
+  buffers_.place_views();
   run_reference_();
+}
+
+void NoiseProbe::measure_spread(Noises& noises) {
+  // Atomics may happen to keep their order once, so only two equal runs end this early.
+  constexpr int kRunsIfEqual = 2;
+  constexpr int kRuns = 8;
+  bool differs = false;
+  for (int run = 0; run < (differs ? kRuns : kRunsIfEqual); ++run) {
+    buffers_.start();
+    run_reference_();
+    for (const auto& [index, answer] : answers_) {
+      if (is_integer(answer.spec().type)) continue;
+      const double error = utilities_.differences(answer.comparison()).largest_error;
+      noises[index].spread = std::max(noises[index].spread, error);
+      differs = differs || error > 0;
+    }
+  }
 }
 
 /// The moves are towards zero, so that the largest of many values depends on only one.

@@ -25,6 +25,8 @@ class NoiseProbe {
   /// Moves all inputs one way and then the other. The difference of the two results gives the
   /// amplification, and their second difference is nearly all rounding (Moré and Wild, 2011).
   void measure_rounding(Noises& noises);
+  /// Repeats the run on the same inputs.
+  void measure_spread(Noises& noises);
 
  private:
   void run_perturbed(const Perturbation& perturbation);

@@ -11,12 +11,38 @@ namespace {
 constexpr std::uint64_t kBlock = 256;
 constexpr std::uint64_t kThreadsPerUnit = 2048;
 constexpr std::uint64_t kSummaryThreads = 128 * kBlock;
+constexpr std::uint64_t kPartBytes = std::max(sizeof(Summary), sizeof(Differences));
 constexpr std::uint64_t kWordBytes = 16;
 /// A read of the host's memory takes a microsecond or two, so the gate holds for 50 to 100 ms.
 constexpr int kGatePolls = 50'000;
 
 int component_code(const Elements& elements) {
   return static_cast<int>(component_of(elements.type));
+}
+
+/// Joins the innermost axes that have no gaps, and takes the widest word that they allow.
+ViewLayout layout_of(const Elements& dense, Address first, const View& view) {
+  const auto element = static_cast<std::int64_t>(bytes_of(dense.type));
+  std::int64_t run = view.shape.empty() ? static_cast<std::int64_t>(dense.bytes()) : element;
+  int axes = static_cast<int>(view.shape.size());
+  while (axes > 0 && view.strides[axes - 1] * element == run) run *= view.shape[--axes];
+  ViewLayout layout{.axes = axes + 1};
+  std::int64_t all_bits = run | reinterpret_cast<std::intptr_t>(first);
+  for (int axis = 0; axis < axes; ++axis) {
+    layout.extents[axis] = view.shape[axis];
+    layout.stride_bytes[axis] = view.strides[axis] * element;
+    all_bits |= layout.stride_bytes[axis];
+  }
+  layout.word_bytes = all_bits % 16 == 0 ? 16 : all_bits % 4 == 0 ? 4 : 1;
+  layout.extents[axes] = run / layout.word_bytes;
+  layout.stride_bytes[axes] = layout.word_bytes;
+  return layout;
+}
+
+void join(hiptune_measure::Extreme& whole, const hiptune_measure::Extreme& part, double sign) {
+  if (part.count == 0) return;
+  if (whole.count == 0 || sign * part.value > sign * whole.value) whole = {part.value, 0};
+  if (part.value == whole.value) whole.count += part.count;
 }
 
 }  // namespace
@@ -37,7 +63,7 @@ double typical_magnitude(const Summary& summary, std::uint64_t components) {
 CompileRequest UtilityKernels::compile_request(const Target& target) {
   return {{embedded_source("src/runtime/measure/measure.hip"),
            {"fill", "invert_bytes", "find_change", "find_wrong", "measure_differences", "perturb",
-            "summarise", "add_checksum", "flush_cache", "gate"}},
+            "summarise", "add_checksum", "flush_cache", "gate", "stretch", "copy_view"}},
           target.architecture,
           target.wave_size};
 }
@@ -49,7 +75,8 @@ UtilityKernels::UtilityKernels(Device& device, const Target& target, const Progr
       // One fiber gets through the data faster than many.
       most_threads_(
           target.is_gpu() ? std::max<std::uint64_t>(1, target.compute_units * kThreadsPerUnit) : 1),
-      scratch_(device.allocate(kSummaryThreads * std::max(sizeof(Summary), sizeof(Differences)))) {}
+      scratch_parts_(kSummaryThreads),
+      scratch_(device.allocate(scratch_parts_ * kPartBytes)) {}
 
 template <class... Arguments>
 void UtilityKernels::launch(const std::string& kernel, std::uint64_t threads,
@@ -64,6 +91,7 @@ void UtilityKernels::launch(const std::string& kernel, std::uint64_t threads,
 }
 
 void UtilityKernels::fill(const Elements& elements, std::uint64_t seed, const Fill& fill) {
+  if (elements.count == 0) return;
   const std::uint64_t width = is_complex(elements.type) ? 2 : 1;
   const std::uint64_t count = (elements.count - fill.first + fill.step - 1) / fill.step * width;
   launch("fill", count, elements.address + fill.first * bytes_of(elements.type), count,
@@ -75,6 +103,30 @@ void UtilityKernels::perturb(const Elements& elements, const Perturbation& pertu
   launch("perturb", elements.components(), elements.address, elements.components(),
          component_code(elements), perturbation.seed, perturbation.step, perturbation.share,
          static_cast<int>(perturbation.towards_zero), domain.low, domain.high);
+}
+
+void UtilityKernels::stretch(const Elements& elements, std::uint64_t seed, const Fill& range) {
+  const Summary given = summarise(elements, elements.address);
+  const double width = given.greatest.value - given.least.value;
+  if (width == 0) return fill(elements, seed, range);
+  const double low = std::ceil(range.low);
+  const double high = std::floor(std::nextafter(range.high, low));
+  if (high - low < width) return;
+  launch("stretch", elements.count, elements.address, elements.count, component_code(elements),
+         given.least.value, (high - low) / width, low, high);
+}
+
+void UtilityKernels::copy_view(ViewLayout::Action action, const Elements& dense, Address first,
+                               const View& view) {
+  if (dense.count == 0) return;
+  if (view.shape.empty() && action != ViewLayout::clear) {
+    const bool gathers = action == ViewLayout::gather;
+    return device_.copy(gathers ? dense.address : first, gathers ? first : dense.address,
+                        dense.bytes());
+  }
+  const ViewLayout layout = layout_of(dense, first, view);
+  const std::uint64_t words = dense.bytes() / layout.word_bytes;
+  launch("copy_view", words, dense.address, first, words, layout, static_cast<int>(action));
 }
 
 void UtilityKernels::invert_bytes(Address to, Address from, std::uint64_t bytes) {
@@ -99,8 +151,17 @@ void UtilityKernels::flush_cache(Address zeros, std::uint64_t bytes) {
 void UtilityKernels::gate(const HostFlag& open) { launch("gate", 1, open.address(), kGatePolls); }
 
 /// Returns a number that launch() does not round, so that every part is written.
-std::size_t UtilityKernels::parts_for(std::uint64_t components) const {
-  return std::min({kSummaryThreads, most_threads_, (components / kBlock + 1) * kBlock});
+std::size_t UtilityKernels::parts_for(std::uint64_t components) {
+  // Each part is read back and added up, so only a large buffer is worth all the device's threads.
+  constexpr std::uint64_t kComponentsPerPart = 2048;
+  const std::uint64_t wanted =
+      std::max(kSummaryThreads, components / kComponentsPerPart / kBlock * kBlock);
+  const std::size_t parts = std::min({wanted, most_threads_, (components / kBlock + 1) * kBlock});
+  if (parts > scratch_parts_) {
+    scratch_ = device_.allocate(parts * kPartBytes);
+    scratch_parts_ = parts;
+  }
+  return parts;
 }
 
 Differences UtilityKernels::differences(const Comparison& comparison, Address mirror,
@@ -136,6 +197,8 @@ Summary UtilityKernels::summarise(const Elements& elements, Address start, bool 
     whole.like_first += part.like_first;
     whole.sum_of_logarithms += part.sum_of_logarithms;
     whole.mean_magnitude += part.mean_magnitude;
+    join(whole.least, part.least, -1);
+    join(whole.greatest, part.greatest, 1);
   }
   return whole;
 }
@@ -143,7 +206,8 @@ Summary UtilityKernels::summarise(const Elements& elements, Address start, bool 
 std::uint64_t UtilityKernels::checksum(Address data, std::uint64_t bytes) {
   std::uint64_t sum = 0;
   device_.set(scratch_->address(), 0, sizeof(sum));
-  launch("add_checksum", kSummaryThreads, data, bytes / sizeof(sum), scratch_->address());
+  launch("add_checksum", std::max(kSummaryThreads, bytes / 4096), data, bytes / sizeof(sum),
+         scratch_->address());
   device_.download(&sum, scratch_->address(), sizeof(sum));
   return sum;
 }

@@ -10,6 +10,7 @@ using hiptune_measure::Comparison;
 using hiptune_measure::Differences;
 using hiptune_measure::Findings;
 using hiptune_measure::Summary;
+using hiptune_measure::ViewLayout;
 
 /// Returns a size that neither a few huge values nor many zeros distort.
 double typical_magnitude(const Summary& summary, std::uint64_t components);
@@ -46,6 +47,10 @@ class UtilityKernels {
 
   void fill(const Elements& elements, std::uint64_t seed, const Fill& fill);
   void perturb(const Elements& elements, const Perturbation& perturbation, const Fill& domain);
+  /// Spreads integers over a wider range, in their order. Equal ones give way to random ones.
+  void stretch(const Elements& elements, std::uint64_t seed, const Fill& range);
+  /// Copies between contiguous elements and a view whose first element is at `first`.
+  void copy_view(ViewLayout::Action action, const Elements& dense, Address first, const View& view);
   void invert_bytes(Address to, Address from, std::uint64_t bytes);
   void find_change(Address now, Address before, std::uint64_t bytes, std::uint64_t skip_begin,
                    std::uint64_t skip_end, Address findings);
@@ -63,12 +68,13 @@ class UtilityKernels {
  private:
   template <class... Arguments>
   void launch(const std::string& kernel, std::uint64_t threads, Arguments... arguments);
-  std::size_t parts_for(std::uint64_t components) const;
+  std::size_t parts_for(std::uint64_t components);
 
   Device& device_;
   Program program_;
   std::unique_ptr<Module> module_;
   std::uint64_t most_threads_;
+  std::size_t scratch_parts_;
   std::unique_ptr<Allocation> scratch_;
 };
 

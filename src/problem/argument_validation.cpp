@@ -55,6 +55,8 @@ struct ArgumentValidator {
     resolve_fills(buffer);
     if (buffer.expected && !is_result(buffer.role))
       fail_at(where + ".expected", "only an output or an inout has a result to expect");
+    if (!buffer.is_compared && (!is_result(buffer.role) || buffer.expected))
+      fail_at(where + ".compare", "this is for an output or an inout that has no 'expected'");
     if (buffer.any_order && !is_result(buffer.role))
       fail_at(where + ".order", "only an output or an inout is compared");
     resolve(buffer.expected, where + ".expected");

@@ -92,8 +92,8 @@ Data data_of(const Content& content, const BufferSpec& buffer, const Scope& scop
   if (const auto* element = std::get_if<Expression>(&content))
     return data_from_expression(*element, buffer, scope);
   const Data& given = std::get<Data>(content);
-  require_size(given.size_on_device().value_or(given.bytes().size()), buffer.type, buffer.count,
-               where);
+  require_size(given.size_on_device().value_or(given.bytes().size()), buffer.type,
+               buffer.byte_range().size() / bytes_of(buffer.type), where);
   return given;
 }
 
@@ -106,11 +106,12 @@ void compute_expected(const HostReference& reference, Scope values, TestCase& te
         spec.content ? std::string(spec.content.bytes()) : random_bytes(spec, buffers.size());
     if (!spec.fills.empty() && !spec.content) spec.content = Data(bytes);
     spec.fills.clear();
+    spec.takes_any_data = false;
     buffers[spec.name] = {bytes_of(spec.type), std::move(bytes)};
   }
   reference(HostCall(std::move(values), buffers));
   for (BufferSpec& spec : test.buffers) {
-    if (!is_result(spec.role)) continue;
+    if (!spec.has_answer()) continue;
     HostCall::Buffer& result = buffers[spec.name];
     spec.expected = Data(std::move(result.bytes));
     if (!result.scales.empty()) spec.scales = Data(result.scales);

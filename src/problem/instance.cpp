@@ -6,6 +6,8 @@
 #include <cmath>
 #include <set>
 
+#include "support/value_json.hpp"
+
 namespace hiptune {
 namespace {
 
@@ -24,11 +26,11 @@ auto& find_named(Items& items, const std::string& name, std::string_view kind,
   throw InputError(fmt::format("{}: {}", option, unknown_name(kind, name, known)));
 }
 
-Assignment overridden(Assignment sizes, const Assignment& changes) {
+Assignment overridden(Assignment sizes, const Assignment& changes, std::int64_t least = 1) {
   for (const auto& [name, value] : changes) {
     find_named(sizes, name, "size", "Options::sizes", [](auto& size) {
       return size.first;
-    }).second = Expression::constant(value, "Options::sizes " + name).integer({}, 1);
+    }).second = Expression::constant(value, "Options::sizes " + name).integer({}, least);
   }
   return sizes;
 }
@@ -124,9 +126,10 @@ Instance::Instance(ValidatedProblem problem, const Options& options, Target targ
       max_l2_norm_(options.max_l2_norm),
       contents_(options.contents),
       is_space_given_(!options.configurations.empty()),
+      compares_with_baseline_(options.compares_with_baseline),
       sizes_(overridden(
           overridden(problem_.sizes, target_.is_gpu() ? Assignment{} : problem_.cpu_sizes),
-          options.sizes)),
+          options.sizes, problem_.has_arrays() ? INT64_MIN : 1)),
       case_sizes_(case_sizes(problem_, sizes_)),
       space_(make_space(options)) {
   require_type_names();
@@ -139,33 +142,64 @@ Instance::Instance(ValidatedProblem problem, const Options& options, Target targ
                             : "";
                });
   }
-  if (!problem_.is_verified() && problem_.has_results())
-    default_configuration_ = first_valid_configuration();
 }
 
-std::optional<Assignment> Instance::first_valid_configuration() const {
-  Assignment values = first_values();
-  for (const auto& [name, stated] : problem_.origin.default_values) {
-    const auto rule = std::ranges::find(problem_.parameters, name, &ParameterRule::name);
-    if (rule == problem_.parameters.end()) continue;
-    const Value::List all = parameter_values(rule->values, fixed_scope(sizes_));
-    if (const auto own = std::ranges::find(all, stated); own != all.end())
-      values[rule - problem_.parameters.begin()].second = *own;
+Value::List Instance::listed_values(const ParameterRule& rule) const {
+  return parameter_values(rule.values, fixed_scope(sizes_));
+}
+
+Assignment Instance::own_configuration() const {
+  const Scope stated = extended({}, problem_.origin.default_values);
+  const OwnValues& in_source = problem_.kernel_source.own_values;
+  Assignment values;
+  for (const ParameterRule& rule : problem_.parameters) {
+    const Value::List all = listed_values(rule);
+    auto own = all.end();
+    if (const auto value = stated.find(rule.name); value != stated.end()) {
+      own = std::ranges::find(all, value->second);
+    } else if (const auto texts = in_source.find(rule.name);
+               texts != in_source.end() && texts->second.size() == 1) {
+      own = std::ranges::find(all, value_from_text(*texts->second.begin()));
+    }
+    values.emplace_back(rule.name, own != all.end() ? *own : all.front());
   }
+  return values;
+}
+
+std::vector<Assignment> Instance::baselines() const {
+  // Neighbours in the space often exceed the same limit, so the later ones are drawn at random.
+  constexpr std::size_t kInOrder = 8;
+  constexpr std::size_t kMost = 32;
+  if (problem_.call && problem_.call->baseline) return {*problem_.call->baseline};
+  std::vector<Assignment> all;
   try {
-    if (allows(extended(fixed_scope(sizes_), values)) && (!is_space_given_ || space_.find(values)))
-      return values;
+    if (const Assignment own = own_configuration();
+        allows(own) && (!is_space_given_ || space_.find(own)))
+      all.push_back(own);
   } catch (const ExpressionError&) {
     // The options may have left these values out of the space for that reason.
   }
   Random random(0);
-  const std::optional<Config> valid = space_.listed() ? space_.after({}) : space_.sample(random);
-  return valid ? std::optional(space_.assignment(*valid)) : std::nullopt;
+  std::optional<Config> next;
+  for (std::size_t tried = 0; tried < kMost; ++tried) {
+    const bool is_in_order = space_.listed() && (tried < kInOrder || space_.size() <= kMost);
+    next = is_in_order ? space_.after(next) : space_.sample(random);
+    if (!next) break;
+    if (Assignment values = space_.assignment(*next); std::ranges::count(all, values) == 0)
+      all.push_back(std::move(values));
+  }
+  return all;
 }
 
-const std::vector<LaunchRule>* Instance::reference_launches() const {
-  if (problem_.reference) return &problem_.reference->launches;
-  return default_configuration_ ? &problem_.launches : nullptr;
+bool Instance::needs_baseline() const {
+  if (!compares_with_baseline_ || !problem_.has_results()) return false;
+  if (!problem_.is_verified()) return true;
+  return std::ranges::any_of(test_cases(), [](const TestCase& test) {
+    return test.calls_reference_back() &&
+           std::ranges::any_of(test.buffers, [](const BufferSpec& buffer) {
+             return is_integer(buffer.type) && buffer.takes_any_data;
+           });
+  });
 }
 
 void Instance::require_type_names() const {
@@ -203,7 +237,7 @@ Space Instance::make_space(const Options& options) const {
 Assignment Instance::first_values() const {
   Assignment values;
   for (const ParameterRule& rule : problem_.parameters) {
-    values.emplace_back(rule.name, parameter_values(rule.values, fixed_scope(sizes_)).front());
+    values.emplace_back(rule.name, listed_values(rule).front());
   }
   return values;
 }
@@ -219,6 +253,12 @@ Assignment Instance::scalars_at(const Scope& scope) const {
       scalars.emplace_back(argument.name, scalar->value.evaluate(scope));
   }
   return scalars;
+}
+
+Assignment Instance::constant_scalars() const {
+  Scope facts = built_in_names(target_, precision_);
+  for (const auto& [name, size] : sizes_) facts.erase(name);
+  return scalars_at(facts);
 }
 
 std::vector<std::string> Instance::offers() const {

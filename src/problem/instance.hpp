@@ -26,10 +26,11 @@ class Instance {
   const Precision& precision() const { return precision_; }
   const Assignment& sizes() const { return sizes_; }
   const Space& space() const { return space_; }
+  bool has_contents() const { return !contents_.empty(); }
   /// Returns the scalars that do not depend on a parameter, at the tuned size.
   Assignment scalars() const { return scalars_at(fixed_scope(sizes_)); }
   /// Returns those of them that do not follow from the sizes.
-  Assignment constant_scalars() const { return scalars_at(built_in_names(target_, precision_)); }
+  Assignment constant_scalars() const;
   std::optional<Throughput> throughput() const;
   /// Returns the bytes that the problem says one run moves, or else zero.
   double stated_bytes() const {
@@ -43,15 +44,19 @@ class Instance {
   Scope scope_with(const Assignment& parameters) const {
     return extended(fixed_scope(sizes_), parameters);
   }
-  /// Returns the parameters' first values or, where a constraint refuses those, any that it allows.
-  std::optional<Assignment> first_valid_configuration() const;
+  /// A reference kernel is compiled with these.
+  Assignment first_values() const;
+  /// Returns whether the constraints hold at the tuned size, whatever the space has.
+  bool allows(const Assignment& parameters) const { return allows(scope_with(parameters)); }
+  /// Returns the problem's own values of a parameter, which the options may have replaced.
+  Value::List listed_values(const ParameterRule& rule) const;
 
-  /// A problem that has results and nothing to compare them with has this in place of a reference.
-  const std::optional<Assignment>& default_configuration() const { return default_configuration_; }
-  /// Returns the parameters with which the reference is compiled.
-  Assignment reference_values() const { return default_configuration_.value_or(first_values()); }
-  /// Returns the launches of the reference or of what stands in for it, or else null.
-  const std::vector<LaunchRule>* reference_launches() const;
+  /// Returns the source's own configuration, with the first value of each parameter that it lacks.
+  Assignment own_configuration() const;
+  /// Returns the baseline, and then a few valid configurations in case it cannot run.
+  std::vector<Assignment> baselines() const;
+  /// Returns whether the baseline has results to judge.
+  bool needs_baseline() const;
 
   /// The first call reads the data files, and runs a reference that is the host's.
   const std::vector<TestCase>& test_cases() const;
@@ -62,23 +67,22 @@ class Instance {
   /// Returns the inputs that depend on a parameter, as the parameters' first values make them.
   std::vector<BufferSpec> varying_inputs() const;
   /// Throws ExpressionError where a launch of this configuration cannot be evaluated.
-  Workloads workloads(const Config& config) const;
+  Workloads workloads(const Assignment& parameters) const;
   /// Returns whether such an error would be the same for every configuration.
   bool fails_for_all(const ExpressionError& error) const;
   /// Returns the workload at the tuned size alone.
-  Workload tuned_workload(const Config& config) const;
+  Workload tuned_workload(const Assignment& parameters) const;
 
   /// Returns the call of the vendor's library, at the tuned size.
   Workload blas_workload() const;
 
-  Code code(const Config& config, const Workloads& workloads, const CodeStyle& style) const;
+  Code code(const Assignment& parameters, const Workloads& workloads, const CodeStyle& style) const;
   Code reference_code(const CodeStyle& style) const;
 
  private:
   Scope fixed_scope(const Assignment& sizes) const;
   Space make_space(const Options& options) const;
   void require_type_names() const;
-  Assignment first_values() const;
   Assignment scalars_at(const Scope& scope) const;
   ElementType type_of(const Argument& argument, const Scope& scope) const {
     return element_type_of(argument, precision_.type, scope);
@@ -91,6 +95,7 @@ class Instance {
   ArgumentSpec argument(const std::string& name, const Scope& scope) const;
   std::vector<LaunchSpec> launches(const std::vector<LaunchRule>& rules, const Scope& scope) const;
   Workload workload(const std::vector<LaunchRule>& rules, Scope scope) const;
+  void take_snapshot(const Argument& argument, const Data& content, BufferSpec& spec) const;
   TestCase test_case(const Assignment& sizes, bool with_data) const;
 
   ValidatedProblem problem_;
@@ -100,10 +105,10 @@ class Instance {
   std::map<std::string, Data> contents_;
   /// Whether the options list the configurations, which the constraints then do not describe.
   bool is_space_given_;
+  bool compares_with_baseline_;
   Assignment sizes_;
   std::vector<Assignment> case_sizes_;
   Space space_;
-  std::optional<Assignment> default_configuration_;
   mutable std::vector<TestCase> test_cases_;
 };
 

@@ -58,8 +58,11 @@ ArgumentSpec Instance::argument(const std::string& name, const Scope& scope) con
   const Argument& argument = problem_.argument(name);
   if (const auto* scalar = argument.as<ScalarArgument>()) {
     const Value value = scalar->value.evaluate(scope);
+    ElementType type = type_of(argument, scope);
+    // A Value has a sign, so it holds only the bits of a call's largest unsigned integers.
+    if (type == ElementType::uint64 && problem_.call) type = ElementType::int64;
     try {
-      return {.name = name, .bytes = encode_argument(type_of(argument, scope), value)};
+      return {.name = name, .bytes = encode_argument(type, value)};
     } catch (const InputError& error) {
       scalar->value.fail(error.what());
     }

@@ -69,13 +69,14 @@ Tolerance Instance::tolerance_of(const BufferArgument& buffer, const Scope& scop
           .absolute = stated(rule.absolute),
           .terms = rule.terms ? std::optional(rule.terms->number(scope)) : std::nullopt,
           .accumulator = rule.accumulator,
-          .guessed_terms = work / buffer.count.number(scope),
+          .guessed_terms = work / std::max(buffer.count.number(scope), 1.0),
           .mean_square = max_l2_norm_};
 }
 
 BufferSpec Instance::buffer(const Argument& argument, const Scope& scope) const {
   const auto& rule = std::get<BufferArgument>(argument.kind);
-  const std::int64_t count = rule.count.integer(scope, rule.role == Role::workspace ? 0 : 1);
+  const std::int64_t count =
+      rule.count.integer(scope, rule.role == Role::workspace || rule.array ? 0 : 1);
   if (count > kMaxElements) rule.count.fail(fmt::format("{} elements fit no device", count));
   BufferSpec spec{.name = argument.name,
                   .type = type_of(argument, scope),
@@ -87,6 +88,8 @@ BufferSpec Instance::buffer(const Argument& argument, const Scope& scope) const 
   }
   if (is_result(rule.role)) spec.tolerance = tolerance_of(rule, scope);
   spec.any_order = rule.any_order;
+  spec.is_compared = rule.is_compared;
+  spec.may_be_output = rule.may_be_output;
   return spec;
 }
 
@@ -126,7 +129,7 @@ std::vector<LaunchSpec> Instance::launches(const std::vector<LaunchRule>& rules,
   Scope now = scope;
   for (const LaunchRule& launch : rules) {
     for (std::int64_t i = 0, count = repetitions(launch, scope); i < count; ++i) {
-      now["repetition"] = i;
+      if (!problem_.has_arrays()) now["repetition"] = i;
       if (launch.when && !launch.when->evaluate(now).truth()) continue;
       LaunchSpec& spec = launches.emplace_back(
           LaunchSpec{.kernel = kernel_name(launch.kernel, problem_.parameters, now),
@@ -178,6 +181,23 @@ Workload Instance::workload(const std::vector<LaunchRule>& rules, Scope scope) c
   return workload;
 }
 
+/// The audits still vary floating-point data, and stretch the integers. Where some of those are
+/// named like indices, only the others are stretched, since the indices would spoil every set.
+void Instance::take_snapshot(const Argument& argument, const Data& content,
+                             BufferSpec& spec) const {
+  const auto& rule = std::get<BufferArgument>(argument.kind);
+  spec.content = data_of(content, spec, {}, "Options::contents " + argument.name);
+  if (!rule.is_compared || is_integer(spec.type)) spec.fills.clear();
+  const auto holds_plain_integers = [&](const Argument& other) {
+    const auto* buffer = other.as<BufferArgument>();
+    return buffer != nullptr && buffer->role == Role::input && buffer->fills.empty() &&
+           is_integer(type_of(other, {})) && !has_random_indices(other);
+  };
+  spec.takes_any_data = rule.is_compared && rule.fills.empty() && !rule.content &&
+                        (!has_random_indices(argument) ||
+                         std::ranges::none_of(problem_.arguments, holds_plain_integers));
+}
+
 TestCase Instance::test_case(const Assignment& sizes, bool with_data) const {
   const Scope scope = extended(fixed_scope(sizes), first_values());
   TestCase test{describe(sizes), {}, {}};
@@ -185,17 +205,18 @@ TestCase Instance::test_case(const Assignment& sizes, bool with_data) const {
     const auto* rule = argument.as<BufferArgument>();
     if (rule == nullptr || problem_.varies(*rule)) continue;
     BufferSpec& spec = test.buffers.emplace_back(buffer(argument, scope));
+    if (problem_.call && problem_.call->views.contains(spec.name) && sizes == sizes_)
+      spec.view = problem_.call->views.at(spec.name);
     if (!with_data) continue;
     if (const auto given = contents_.find(argument.name);
         given != contents_.end() && sizes == sizes_) {
-      spec.content = data_of(given->second, spec, scope, "Options::contents " + argument.name);
-      // The audits still vary floating-point data. Integers may well be indices, and stay as given.
-      if (is_integer(spec.type)) spec.fills.clear();
-      spec.takes_any_data = spec.takes_any_data && !spec.fills.empty();
+      take_snapshot(argument, given->second, spec);
     } else if (rule->content) {
       spec.content = data_of(*rule->content, spec, scope, argument.where);
     }
     spec.content_is_on_device = spec.content.size_on_device().has_value();
+    spec.is_on_loan =
+        spec.content_is_on_device && problem_.call && problem_.call->loans.contains(spec.name);
     if (rule->expected) spec.expected = data_of(*rule->expected, spec, scope, argument.where);
   }
   if (const std::optional<DeviceCallback>& callback = problem_.host.callback) {
@@ -210,14 +231,6 @@ TestCase Instance::test_case(const Assignment& sizes, bool with_data) const {
   if (problem_.host.reference && with_data) {
     compute_expected(problem_.host.reference, extended(scope, scalars_at(fixed_scope(sizes))),
                      test);
-  }
-  if (default_configuration_) {
-    const Scope of_default = extended(fixed_scope(sizes), *default_configuration_);
-    try {
-      if (allows(of_default)) test.reference = workload(problem_.launches, of_default);
-    } catch (const ExpressionError&) {
-      // There is then nothing to compare with at this size.
-    }
   }
   if (!problem_.reference) return test;
   test.reference = workload(problem_.reference->launches, scope);
@@ -262,8 +275,7 @@ bool Instance::allows(const Scope& scope) const {
   return true;
 }
 
-Workloads Instance::workloads(const Config& config) const {
-  const Assignment parameters = space_.assignment(config);
+Workloads Instance::workloads(const Assignment& parameters) const {
   Workloads workloads;
   for (const Assignment& sizes : case_sizes_) {
     const Scope scope = extended(fixed_scope(sizes), parameters);
@@ -288,8 +300,8 @@ bool Instance::fails_for_all(const ExpressionError& error) const {
   return is_fixed(error.names()) && std::ranges::all_of(problem_.launches, is_for_all);
 }
 
-Workload Instance::tuned_workload(const Config& config) const {
-  return workload(problem_.launches, extended(fixed_scope(sizes_), space_.assignment(config)));
+Workload Instance::tuned_workload(const Assignment& parameters) const {
+  return workload(problem_.launches, scope_with(parameters));
 }
 
 Workload Instance::blas_workload() const {
@@ -298,9 +310,8 @@ Workload Instance::blas_workload() const {
   return call;
 }
 
-Code Instance::code(const Config& config, const Workloads& workloads,
+Code Instance::code(const Assignment& parameters, const Workloads& workloads,
                     const CodeStyle& style) const {
-  const Assignment parameters = space_.assignment(config);
   const std::optional<Source> generated = problem_.generated_source(parameters);
   return code_for({problem_, generated ? *generated : problem_.kernel_source, problem_.launches,
                    precision_, extended(fixed_scope(sizes_), parameters), parameters, style},
@@ -312,11 +323,11 @@ Code Instance::reference_code(const CodeStyle& style) const {
   Workloads workloads;
   for (const TestCase& test : test_cases()) workloads.emplace_back(test.reference);
   const std::optional<Source> generated =
-      own ? std::nullopt : problem_.generated_source(reference_values());
+      own ? std::nullopt : problem_.generated_source(first_values());
   return code_for(
-      {problem_, generated ? *generated : problem_.source_of_reference(), *reference_launches(),
-       precision_, extended(fixed_scope(sizes_), reference_values()),
-       own ? Assignment{} : reference_values(), style},
+      {problem_, generated ? *generated : problem_.source_of_reference(),
+       problem_.reference->launches, precision_, extended(fixed_scope(sizes_), first_values()),
+       own ? Assignment{} : first_values(), style},
       workloads);
 }
 

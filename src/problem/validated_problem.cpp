@@ -8,6 +8,7 @@
 #include "problem/code.hpp"
 #include "problem/compile_commands.hpp"
 #include "problem/compiler_options.hpp"
+#include "problem/definition_hash.hpp"
 #include "source/kernels.hpp"
 #include "support/hash.hpp"
 
@@ -24,8 +25,9 @@ std::size_t count_buffers(const ProblemDefinition& problem, bool (*counts)(const
 }
 
 std::size_t count_results(const ProblemDefinition& problem) {
-  return count_buffers(problem,
-                       [](const BufferArgument& buffer) { return is_result(buffer.role); });
+  return count_buffers(problem, [](const BufferArgument& buffer) {
+    return is_result(buffer.role) && buffer.is_compared;
+  });
 }
 
 std::size_t count_expected(const ProblemDefinition& problem) {
@@ -52,7 +54,7 @@ std::vector<std::string> default_arguments(const ProblemDefinition& problem) {
 class ProblemValidator {
  public:
   explicit ProblemValidator(const ProblemDefinition& definition)
-      : problem_{definition}, words_(definition.origin.is_t1) {}
+      : problem_{definition}, words_(definition.origin.is_t1, definition.has_arrays()) {}
 
   ValidatedProblem run(Needed needed) && {
     if (problem_.origin.file.empty()) problem_.origin.file = problem_.name;
@@ -124,7 +126,8 @@ class ProblemValidator {
     problem_.source_options = options_for_source(problem_.parameters);
     problem_.kernel_source =
         load(problem_.source, problem_.source_options,
-             place(problem_.origin.is_t1 ? "KernelSpecification.KernelFile" : "source"));
+             place(problem_.origin.is_t1 ? "KernelSpecification.KernelFile" : "source"),
+             problem_.source_text);
     for (const std::string& word : problem_.host.derived_names) words_.add_fixed(word, file);
     for (const std::string& word : problem_.host.prepared_names) words_.add_varying(word, file);
     validate_arguments(problem_, words_);
@@ -139,6 +142,9 @@ class ProblemValidator {
     if (problem_.blas) list_arguments(*problem_.blas, place("blas"));
     if (problem_.flops) words_.resolve_fixed(*problem_.flops, place("flops"));
     if (problem_.bytes) words_.resolve_fixed(*problem_.bytes, place("bytes"));
+    if (problem_.any_size && problem_.also_check.empty())
+      fail_at(place("any_size"), "give 'also_check' the sizes that are to stand for all others");
+    problem_.definition_hash = definition_hash_of(problem_);
   }
 
   /// Headers are spliced in before any compiler runs, so a -I that always holds is an include path.
@@ -185,11 +191,13 @@ class ProblemValidator {
     return options;
   }
 
-  Source load(const Path& path, const SourceOptions& options, const std::string& where) const {
+  Source load(const Path& path, const SourceOptions& options, const std::string& where,
+              const std::optional<std::string>& text = std::nullopt) const {
     const Path folder = problem_.origin.file.parent_path();
     try {
       return load_source(folder / path,
-                         problem_.origin.built_in ? Storage::embedded : Storage::disk, options);
+                         problem_.origin.built_in ? Storage::embedded : Storage::disk, options,
+                         text);
     } catch (const InputError& error) {
       fail_at(where, error.what());
     }
@@ -277,15 +285,17 @@ std::optional<Role> role_of(const Argument& argument) {
 }
 
 bool ValidatedProblem::is_verified() const {
-  return reference || host.reference || host.callback || count_expected(*this) > 0;
+  return reference || host.reference || host.callback || states_results();
 }
+
+bool ValidatedProblem::states_results() const { return count_expected(*this) > 0; }
 
 std::optional<Source> ValidatedProblem::generated_source(const Assignment& configuration) const {
   if (!host.generate_source) return std::nullopt;
   return load_source(host.generate_source(configuration), Storage::disk, source_options);
 }
 
-std::string ValidatedProblem::source_hash() const {
+std::string ValidatedProblem::adapted_source_hash() const {
   return content_hash(kernel_source.runtime.library_includes + kernel_source.stand_ins +
                       kernel_source.whole_text());
 }

@@ -3,9 +3,19 @@
 
 #include "hiptune/problem_definition.hpp"
 #include "launch/element_type.hpp"
+#include "launch/view.hpp"
 #include "source/source.hpp"
 
 namespace hiptune {
+
+/// What a launcher adds to a problem, besides the sizes, scalars and contents in the options.
+struct CallSetup {
+  std::map<std::string, View> views = {};
+  /// For each buffer that is on loan (see BufferSpec), what puts the call's content into it.
+  std::map<std::string, std::function<void()>> loans = {};
+  /// The configuration that stands in for a reference, in place of the problem's own baseline.
+  std::optional<Assignment> baseline = {};
+};
 
 /// Its definitions are written out in every expression that used them, every expression and
 /// argument knows its place, every launch lists its arguments, and its sources are loaded.
@@ -15,16 +25,25 @@ struct ValidatedProblem : ProblemDefinition {
   std::optional<Source> reference_source = {};
   /// The kernel's source was loaded with these.
   SourceOptions source_options = {};
+  /// See Evidence. It stays as it is where a launcher adapts the problem to a call.
+  std::string definition_hash = {};
+  /// Set by a launcher, whose searches and checks are of one call.
+  std::optional<CallSetup> call = {};
 
   /// Returns nothing unless HostCode::generate_source gives each configuration a source of its own.
   std::optional<Source> generated_source(const Assignment& configuration) const;
   const Source& source_of_reference() const {
     return reference_source ? *reference_source : kernel_source;
   }
-  /// Results and records name the source by this.
-  std::string source_hash() const;
+  /// Results and records name the source by this. It covers only what the user wrote.
+  std::string source_hash() const { return kernel_source.hash; }
+  /// Covers the source as hiptune has adapted it, which a new version may do otherwise. Journals
+  /// hold this hash, and so do the results and records of version 0.2.
+  std::string adapted_source_hash() const;
   bool is_verified() const;
-  /// Returns whether any buffer is an output or an inout.
+  /// Returns whether any buffer has `expected` content.
+  bool states_results() const;
+  /// Returns whether any output or inout is compared.
   bool has_results() const;
   /// Returns whether each configuration has this buffer for itself, with a size or type of its own.
   bool varies(const BufferArgument& buffer) const;

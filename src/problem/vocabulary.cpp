@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "expression/syntax.hpp"
 #include "launch/target.hpp"
 
 namespace hiptune {
@@ -11,33 +12,37 @@ void fail_at(std::string_view where, std::string_view cause) {
 }
 
 void require_identifier(std::string_view name, std::string_view where) {
-  if (!is_identifier(name)) fail_at(where, "a name holds only letters, digits and '_'");
+  if (!is_identifier(name.substr(0, name.find('.'))) ||
+      expression::length_of_word(name) != name.size())
+    fail_at(where, "a name holds only letters, digits and '_'");
 }
 
-Vocabulary::Vocabulary(bool is_t1) : is_t1_(is_t1) {
+Vocabulary::Vocabulary(bool is_t1, bool has_arrays) : is_t1_(is_t1) {
   for (const auto& entry : built_in_names({}, {})) fixed_.push_back(entry.first);
+  if (has_arrays) hideable_ = fixed_;
 }
 
-void Vocabulary::require_new(const std::string& name, const std::string& where) const {
+void Vocabulary::claim(const std::string& name, const std::string& where) {
   require_identifier(name, where);
+  if (std::erase(hideable_, name) > 0) return;
   const auto is_in = [&](const auto& names) { return std::ranges::count(names, name) > 0; };
   if (is_in(varying_) || is_in(defined_) || (is_in(fixed_) && !is_t1_))
     fail_at(where, "this name is taken");
 }
 
 void Vocabulary::add_fixed(const std::string& name, const std::string& where) {
-  require_new(name, where);
+  claim(name, where);
   fixed_.push_back(name);
 }
 
 void Vocabulary::add_varying(const std::string& name, const std::string& where) {
-  require_new(name, where);
+  claim(name, where);
   varying_.push_back(name);
 }
 
 void Vocabulary::define(const std::string& name, const Expression& meaning,
                         const std::string& where) {
-  require_new(name, where);
+  claim(name, where);
   definitions_.add(name, definitions_.expand(meaning.placed(where)));
   defined_.push_back(name);
 }

@@ -8,6 +8,14 @@ namespace hiptune {
 /// The name under which an expression sees an element's index.
 inline constexpr const char* kIndexName = "i";
 
+// The names under which expressions see an array's layout.
+inline std::string extent_name(const std::string& array, int axis) {
+  return array + ".shape[" + std::to_string(axis) + ']';
+}
+inline std::string stride_name(const std::string& array, int axis) {
+  return array + ".stride(" + std::to_string(axis) + ')';
+}
+
 /// Throws an InputError that says "where: cause".
 [[noreturn]] void fail_at(std::string_view where, std::string_view cause);
 void require_identifier(std::string_view name, std::string_view where);
@@ -17,7 +25,8 @@ class Vocabulary {
  public:
   /// In T1 a parameter may hide a built-in name, and may stand where all configurations share one
   /// value. It then has its first value.
-  explicit Vocabulary(bool is_t1);
+  /// The names of a problem with arrays hide the built-in ones too.
+  explicit Vocabulary(bool is_t1, bool has_arrays = false);
 
   /// A fixed name means the same for all configurations, and a varying one does not.
   void add_fixed(const std::string& name, const std::string& where);
@@ -31,9 +40,11 @@ class Vocabulary {
   void resolve_element(Expression& expression, const std::string& where) const;
 
  private:
-  void require_new(const std::string& name, const std::string& where) const;
+  void claim(const std::string& name, const std::string& where);
 
   bool is_t1_;
+  /// The built-in names that the problem may still take for its own.
+  std::vector<std::string> hideable_;
   Definitions definitions_;
   std::vector<std::string> fixed_;
   std::vector<std::string> varying_;

@@ -42,8 +42,8 @@ FillRule read_fill(const JsonPlace& place) {
 }
 
 BufferArgument read_buffer(const JsonPlace& place, ArgumentType type) {
-  place.allow_keys(
-      {"name", "type", "count", "role", "tolerance", "fill", "expected", "order", "symbol"});
+  place.allow_keys({"name", "type", "count", "role", "tolerance", "fill", "expected", "order",
+                    "compare", "symbol"});
   BufferArgument buffer{
       .type = type, .count = place.at("count").expression(), .role = role_at(place)};
   if (const auto rule = place.find("tolerance")) buffer.tolerance = read_tolerance(*rule);
@@ -61,6 +61,7 @@ BufferArgument read_buffer(const JsonPlace& place, ArgumentType type) {
   if (const auto expected = place.find("expected")) buffer.expected = read_content(*expected);
   if (const auto order = place.find("order"))
     buffer.any_order = order->one_of({"fixed", "any"}, "order") == 1;
+  buffer.is_compared = place.value_or("compare", true);
   if (const auto symbol = place.find("symbol")) {
     buffer.symbol = symbol->text();
     if (buffer.symbol.empty()) symbol->fail("this is not a variable's name");
@@ -184,6 +185,7 @@ Json members_of(const BufferArgument& buffer) {
           {"fill", buffer.content ? content_json(buffer.content) : fills},
           {"expected", content_json(buffer.expected)},
           {"order", buffer.any_order ? Json("any") : Json()},
+          {"compare", buffer.is_compared ? Json() : Json(false)},
           {"symbol", buffer.symbol}};
 }
 
@@ -242,9 +244,9 @@ std::vector<Expression> expressions_at(const JsonPlace& place, const std::string
 }
 
 Argument read_argument(const JsonPlace& place, const std::vector<ParameterRule>& parameters) {
-  place.allow_keys({"name", "type", "value", "count", "role", "tolerance", "fill", "expected",
-                    "order", "symbol", "of", "shape", "strides", "box", "swizzle", "width",
-                    "height", "channels", "fields"});
+  place.allow_keys({"name",     "type",    "value",   "count",  "role",     "tolerance", "fill",
+                    "expected", "order",   "compare", "symbol", "of",       "shape",     "strides",
+                    "box",      "swizzle", "width",   "height", "channels", "fields"});
   return {.name = place.at("name").text(),
           .kind = read_kind(place, parameters),
           .where = place.where()};

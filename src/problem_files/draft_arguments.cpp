@@ -30,7 +30,7 @@ class ArgumentDrafter {
   void run() {
     std::vector<std::string> passed;
     passed.reserve(facts_.parameters.size());
-    for (const KernelParameter& parameter : facts_.parameters)
+    for (const ParameterFacts& parameter : facts_.parameters)
       passed.push_back(parameter.is_struct ? add_struct(parameter) : add_slot(parameter.whole));
     for (const Slot& variable : facts_.constant_variables) {
       BufferArgument buffer{.type = element_named(variable.element),
@@ -56,7 +56,7 @@ class ArgumentDrafter {
     return draft_.definition.arguments.back().name;
   }
 
-  std::string add_struct(const KernelParameter& parameter) {
+  std::string add_struct(const ParameterFacts& parameter) {
     StructArgument argument;
     for (const Slot& member : parameter.members) {
       const std::size_t dot = member.name.find('.');

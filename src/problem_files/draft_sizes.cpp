@@ -29,7 +29,7 @@ bool may_be_size(const Slot& slot, const Scope& scope) {
 /// A struct's integers are taken for sizes only where it has a pointer that they could describe.
 std::vector<const Slot*> size_slots(const KernelFacts& facts, const Scope& scope) {
   std::vector<const Slot*> slots;
-  for (const KernelParameter& parameter : facts.parameters) {
+  for (const ParameterFacts& parameter : facts.parameters) {
     if (!parameter.is_struct && may_be_size(parameter.whole, scope))
       slots.push_back(&parameter.whole);
     if (std::ranges::count(parameter.members, Slot::Kind::pointer, &Slot::kind) == 0) continue;

@@ -39,13 +39,13 @@ struct Slot {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Slot, name, kind, offset, element, count, is_arithmetic,
                                    is_read_only, value)
 
-struct KernelParameter {
+struct ParameterFacts {
   /// Only the name counts where it is a struct.
   Slot whole;
   bool is_struct = false;
   std::vector<Slot> members;
 };
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelParameter, whole, is_struct, members)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ParameterFacts, whole, is_struct, members)
 
 /// A macro, constant or template parameter that holds an integer and that a tuner could set.
 struct Setting {
@@ -86,7 +86,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelBody, text, has_static_shared, has_dyna
 struct KernelFacts {
   /// This has namespaces and template arguments, among which settings stand by name.
   std::string name;
-  std::vector<KernelParameter> parameters;
+  std::vector<ParameterFacts> parameters;
   std::vector<Slot> constant_variables;
   std::vector<Setting> settings;
   SourceLaunch launch;

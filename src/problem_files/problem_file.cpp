@@ -89,7 +89,7 @@ void check_keys(const JsonPlace& file) {
                    "inherits",      "precisions",       "definitions", "parameters",  "constraints",
                    "arguments",     "launch",           "reference",   "blas",        "flops",
                    "bytes",         "compile_commands", "choices",     "metrics",     "objective",
-                   "extends"});
+                   "extends",       "any_size"});
 }
 
 /// Names and paths carry no place, so validate() would blame the last file of a chain for them.
@@ -157,6 +157,7 @@ void read_problem_keys(const JsonPlace& file, ProblemDefinition& problem) {
       return named_expressions(item.members());
     });
   }
+  if (has("any_size")) problem.any_size = last("any_size")->value().truth();
   if (has("inherits")) problem.inherits = read_each(last_items("inherits"), &JsonPlace::text);
   if (has("precisions")) {
     problem.precisions = read_each(last_items("precisions"), [](const JsonPlace& item) {

@@ -80,6 +80,7 @@ Json problem_json(const ProblemDefinition& problem) {
        {"cpu_sizes", object_of(problem.cpu_sizes)},
        {"choices", problem.choices},
        {"also_check", also_check},
+       {"any_size", problem.any_size ? Json(true) : Json()},
        {"inherits", problem.inherits},
        {"precisions", precisions},
        {"definitions", object_of_expressions(problem.definitions)},

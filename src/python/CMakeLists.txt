@@ -6,8 +6,12 @@ find_package(nanobind CONFIG REQUIRED)
 
 # It sees only the public headers.
 nanobind_add_module(_native NOMINSIZE NB_SUPPRESS_WARNINGS
-                    arrays.cpp dispatcher.cpp module.cpp searches.cpp values.cpp)
+                    arrays.cpp call_reader.cpp dispatcher.cpp memory.cpp module.cpp problems.cpp
+                    searches.cpp values.cpp)
 target_link_libraries(_native PRIVATE hiptune::hiptune)
+# With RUNPATH, the module would bring the system's libstdc++ into a conda environment, whose own
+# packages need a newer one.
+target_link_options(_native PRIVATE LINKER:--disable-new-dtags)
 set_target_properties(_native PROPERTIES
   UNITY_BUILD ON
   INSTALL_RPATH $ORIGIN/lib

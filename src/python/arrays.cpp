@@ -6,7 +6,7 @@ namespace hiptune::python {
 namespace {
 
 nb::object array_helper(const char* name) {
-  return nb::module_::import_("hiptune._arrays").attr(name);
+  return nb::module_::import_("hiptune._exporters").attr(name);
 }
 
 /// The capsule stays unconsumed, so it frees the tensor itself.
@@ -15,6 +15,10 @@ void read_capsule(nb::object capsule, ArrayView& view) {
   if (PyCapsule_IsValid(capsule.ptr(), kVersioned) != 0) {
     const auto* managed =
         static_cast<dlpack::VersionedTensor*>(PyCapsule_GetPointer(capsule.ptr(), kVersioned));
+    if ((managed->flags & dlpack::VersionedTensor::kCopied) != 0) {
+      PyErr_SetString(PyExc_BufferError, "its library exports a copy");
+      throw nb::python_error();
+    }
     view.tensor = managed->tensor;
     view.is_read_only = (managed->flags & dlpack::VersionedTensor::kReadOnly) != 0;
   } else {
@@ -27,11 +31,22 @@ void read_capsule(nb::object capsule, ArrayView& view) {
 
 }  // namespace
 
+ArrayReader& array_reader() {
+  static ArrayReader& reader = *new ArrayReader;
+  return reader;
+}
+
+std::int64_t ArrayView::bytes() const {
+  std::int64_t bytes = tensor.dtype.bits / 8;
+  for (const std::int64_t extent : shape()) bytes *= extent;
+  return bytes;
+}
+
 bool ArrayView::is_contiguous() const {
   std::int64_t dense = 1;
   for (int axis = tensor.ndim; tensor.strides != nullptr && axis-- > 0;
        dense *= tensor.shape[axis]) {
-    if (tensor.shape[axis] > 1 && tensor.strides[axis] != dense) return false;
+    if (tensor.shape[axis] > 1 && tensor.strides[axis] != dense) return bytes() == 0;
   }
   return true;
 }
@@ -52,17 +67,18 @@ std::optional<Backend> ArrayView::backend() const {
   }
 }
 
-ArrayReader::Library& ArrayReader::library_of(nb::handle object) {
+Library& ArrayReader::library_of(nb::handle object) {
   if (const auto known = libraries_.find(Py_TYPE(object.ptr())); known != libraries_.end())
     return known->second;
   const nb::object exporter = array_helper("exporter_of")(object);
   Library library{.type = nb::borrow(object.type()),
-                  .method = exporter[0],
-                  .keywords = exporter[1],
-                  .values = exporter[2],
-                  .stream_getter = exporter[3],
-                  .stream_attribute = exporter[4],
-                  .is_cupy = array_helper("library_of")(object).equal(nb::str("cupy"))};
+                  .method = exporter.attr("method"),
+                  .keywords = exporter.attr("keywords"),
+                  .values = exporter.attr("values"),
+                  .stream_getter = exporter.attr("stream_getter"),
+                  .stream_attribute = exporter.attr("stream_attribute"),
+                  .is_torch = exporter.attr("library").equal(nb::str("torch")),
+                  .is_cupy = exporter.attr("library").equal(nb::str("cupy"))};
   constexpr const char* kTable = "dlpack_exchange_api";
   const nb::object table = nb::getattr(object.type(), "__dlpack_c_exchange_api__", nb::none());
   if (PyCapsule_IsValid(table.ptr(), kTable) != 0) {
@@ -94,24 +110,21 @@ bool ArrayReader::read_attributes(const Library& library, nb::handle array, Arra
   return true;
 }
 
-bool ArrayReader::read(nb::handle object, ArrayView& view) {
-  Library& library = library_of(object);
-  if (library.method.is_none()) return false;
+void ArrayReader::read(Library& library, nb::handle array, ArrayView& view) const {
   view.is_read_only = false;
   if (library.api != nullptr) {
-    if (library.api->describe(object.ptr(), &view.tensor) != 0) throw nb::python_error();
-  } else if (!library.is_cupy || !read_attributes(library, object, view)) {
-    read_export(library, object, view);
+    if (library.api->describe(array.ptr(), &view.tensor) != 0) throw nb::python_error();
+  } else if (!library.is_cupy || !read_attributes(library, array, view)) {
+    read_export(library, array, view);
     constexpr std::size_t kMostTypes = 32;
     if (library.is_cupy && view.is_contiguous() && library.exported_types.size() < kMostTypes)
-      library.exported_types.emplace_back(nb::getattr(object, dtype_), view.tensor.dtype,
+      library.exported_types.emplace_back(nb::getattr(array, dtype_), view.tensor.dtype,
                                           view.tensor.device.device_type);
   }
-  return true;
 }
 
 void ArrayReader::read_export(const Library& library, nb::handle array, ArrayView& view) {
-  std::array<PyObject*, 3> arguments{array.ptr()};
+  std::array<PyObject*, 4> arguments{array.ptr()};
   const Py_ssize_t count = PyTuple_GET_SIZE(library.values.ptr());
   for (Py_ssize_t i = 0; i < count; ++i)
     arguments.at(i + 1) = PyTuple_GET_ITEM(library.values.ptr(), i);

@@ -27,43 +27,47 @@ struct ArrayView {
   std::span<const std::int64_t> shape() const {
     return {tensor.shape, static_cast<std::size_t>(tensor.ndim)};
   }
+  std::int64_t bytes() const;
   bool is_contiguous() const;
   /// Returns nothing for a device that no backend serves.
   std::optional<Backend> backend() const;
 };
 
+/// How the objects of one type are read. hiptune._exporters.Exporter explains the members.
+struct Library {
+  /// Holding the type keeps its address from going to another.
+  nb::object type;
+  nb::object method;
+  nb::object keywords;
+  nb::object values;
+  nb::object stream_getter;
+  nb::object stream_attribute;
+  bool is_torch = false;
+  bool is_cupy = false;
+  const dlpack::ExchangeApi* api = nullptr;
+  /// A CuPy array's attributes take half the time of its export. For that, this has the DLPack
+  /// type and device type that an export gave for each dtype object.
+  std::vector<std::tuple<nb::object, nb::dlpack::dtype, std::int32_t>> exported_types = {};
+
+  bool is_of_arrays() const { return !method.is_none(); }
+};
+
+inline nb::str interned(const char* name) {
+  return nb::steal<nb::str>(PyUnicode_InternFromString(name));
+}
+
 /// Remembers how each type of array is best read. It needs the GIL.
 class ArrayReader {
  public:
-  /// Returns false for an object that is no array.
-  bool read(nb::handle object, ArrayView& view);
+  Library& library_of(nb::handle object);
+  /// Raises BufferError where the library gives a copy.
+  void read(Library& library, nb::handle array, ArrayView& view) const;
   /// Returns the stream on which the array's library now queues its work.
   void* current_stream(nb::handle array, const ArrayView& view);
 
  private:
-  struct Library {
-    /// Holding the type keeps its address from going to another.
-    nb::object type;
-    const dlpack::ExchangeApi* api = nullptr;
-    /// hiptune._arrays.exporter_of() explains these. The first is None for a type of no array.
-    nb::object method;
-    nb::object keywords;
-    nb::object values;
-    nb::object stream_getter;
-    nb::object stream_attribute;
-    /// A CuPy array's attributes take half the time of its export. For that, this has the DLPack
-    /// type and device type that an export gave for each dtype object.
-    bool is_cupy = false;
-    std::vector<std::tuple<nb::object, nb::dlpack::dtype, std::int32_t>> exported_types = {};
-  };
-
-  Library& library_of(nb::handle object);
   bool read_attributes(const Library& library, nb::handle array, ArrayView& view) const;
   static void read_export(const Library& library, nb::handle array, ArrayView& view);
-
-  static nb::str interned(const char* name) {
-    return nb::steal<nb::str>(PyUnicode_InternFromString(name));
-  }
 
   std::unordered_map<PyTypeObject*, Library> libraries_;
   nb::str dtype_ = interned("dtype");
@@ -73,5 +77,8 @@ class ArrayReader {
   nb::str device_ = interned("device_id");
   nb::str is_contiguous_ = interned("_c_contiguous");
 };
+
+/// The process has one, which is never destroyed, as Python may be gone by then.
+ArrayReader& array_reader();
 
 }  // namespace hiptune::python

@@ -20,7 +20,20 @@ namespace hiptune::python {
 namespace nb = nanobind;
 
 void bind_launching(nb::module_& module);
+void bind_memory(nb::module_& module);
+void bind_problems(nb::module_& module);
 void bind_searches(nb::module_& module);
+
+/// Shared memory that knows its device.
+struct Memory {
+  ApplicationDevice device;
+  SharedMemory shared;
+};
+
+/// Returns the message with options named as Python spells them.
+std::string in_python_words(std::string text);
+/// Returns the message with a problem file's keys named as the arguments of a hiptune.Kernel.
+std::string in_words_of_kernel(std::string text);
 
 Value value_from(nb::handle object);
 Assignment assignment_from(nb::handle dictionary);
@@ -36,9 +49,21 @@ nb::dict to_python(const Trial& trial);
 /// A compiler's log need not be valid UTF-8.
 nb::str text_of(std::string_view bytes);
 
+/// Gives the key's value to `read`, unless it is missing or None.
+template <class Read>
+void take_with(nb::dict& given, const char* key, const Read& read) {
+  const nb::object value = given.attr("pop")(key, nb::none());
+  try {
+    if (!value.is_none()) read(value);
+  } catch (const nb::cast_error&) {
+    throw nb::type_error((std::string(key) + " cannot be " + nb::repr(value).c_str()).c_str());
+  }
+}
+
 /// Each takes the keys that it knows out of the dictionary.
 SessionOptions take_session_options(nb::dict& given);
 Options take_options(nb::dict& given);
+void take_launcher_options(nb::dict& given, LauncherOptions& options);
 /// Raises TypeError for the first key that is left.
 void require_all_taken(const nb::dict& given);
 
@@ -53,7 +78,7 @@ Enum choice_from(nb::handle object, const std::string& option) {
   throw InputError(option + ": '" + name + "' is none of " + known);
 }
 
-/// This is the KeyboardInterrupt of a Python function that the thread's search has called.
+/// The exception, such as Ctrl-C's, with which a Python function has ended the thread's search.
 inline thread_local std::exception_ptr pending_interrupt;
 
 /// A Python function for the engine, which copies, calls and destroys it without the GIL.

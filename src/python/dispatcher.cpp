@@ -1,246 +1,194 @@
-// The path of a warm call, from Python's arguments to a Launcher, and memory on the device.
-#include <bit>
-
-#include "arrays.hpp"
-#include "bindings.hpp"
+// The path of a call, from Python's arguments to the Launcher for their types.
+#include "call_reader.hpp"
+#include "listener.hpp"
 
 namespace hiptune::python {
 namespace {
 
-/// A launcher, and the device that it is called on.
-struct PlacedLauncher {
-  ApplicationDevice device;
-  Launcher launcher;
+/// The values of the call that this thread is in, which its reference gets.
+thread_local nb::handle values_of_thread;
+/// A warning may become an exception in Python, so it waits until the launcher is done.
+thread_local std::vector<std::string> warnings_of_thread;
+
+/// A launcher, the device that it is called on, and the Python objects that it calls.
+class PlacedLauncher {
+ public:
+  /// `given` has the keywords of hiptune._launchers, and the options of searches.
+  PlacedLauncher(const Problem& problem, const ApplicationDevice& device, nb::dict given)
+      : device_(device), is_described_in_python_(problem.definition().has_arrays()) {
+    LauncherOptions options{.on_warning = [this](const std::string& text) {
+      warnings_of_thread.push_back(worded(text));
+    }};
+    options.on_low_memory = [] {
+      const nb::gil_scoped_acquire lock;
+      nb::module_::import_("hiptune._launchers").attr("free_cached_memory")();
+    };
+    take_launcher_options(given, options);
+    options.session.backend = device.target().backend;
+    take_with(given, "listener",
+              [&](nb::handle target) { options.tuning.observers = {&listener_.emplace(target)}; });
+    take_with(given, "reference", [&](nb::handle function) {
+      options.reference = [this, held = PythonFunction(function)](const ReferenceCall& call) {
+        return held.with_lock([&](nb::handle run) { return call_back(run, call); });
+      };
+    });
+    require_all_taken(given);
+    const ApplicationDevice::Current current(device_);
+    launcher_.emplace(problem, options);
+  }
+  PlacedLauncher(const PlacedLauncher&) = delete;
+  PlacedLauncher& operator=(const PlacedLauncher&) = delete;
+  ~PlacedLauncher() {
+    // A search in the background may need the GIL to end.
+    PyThreadState* const thread = PyEval_SaveThread();
+    launcher_.reset();
+    PyEval_RestoreThread(thread);
+  }
+
+  template <class Work>
+  void use(nb::handle values, const Work& work) {
+    const nb::handle outer = std::exchange(values_of_thread, values);
+    try {
+      without_lock([&] {
+        const ApplicationDevice::Current current(device_);
+        try {
+          work(*launcher_);
+        } catch (const Interrupted&) {
+          throw;
+        } catch (const InputError& error) {
+          throw InputError(worded(error.what()));
+        } catch (const Error& error) {
+          throw Error(worded(error.what()));
+        }
+      });
+    } catch (...) {
+      values_of_thread = outer;
+      throw;
+    }
+    values_of_thread = outer;
+  }
+
+ private:
+  std::string worded(const std::string& text) const {
+    return is_described_in_python_ ? in_words_of_kernel(text) : text;
+  }
+
+  std::string call_back(nb::handle run, const ReferenceCall& call) const {
+    nb::dict copies;
+    for (const auto& [name, shared] : call.copies) copies[name.c_str()] = Memory{device_, shared};
+    try {
+      return nb::cast<std::string>(run(values_of_thread, copies, call.is_first));
+    } catch (const nb::python_error&) {
+      pending_interrupt = std::current_exception();
+      throw Interrupted();
+    }
+  }
+
+  ApplicationDevice device_;
+  bool is_described_in_python_;
+  std::optional<Listener> listener_;
+  std::optional<Launcher> launcher_;
 };
 
-/// Sends each call to the launcher that hiptune.Kernel has chosen for calls like it. Those have the
-/// same types, shapes, device and keyed integers, so Python checks only the first of them.
+void give_warnings() {
+  if (warnings_of_thread.empty()) return;
+  for (const std::string& text : std::exchange(warnings_of_thread, {}))
+    nb::module_::import_("hiptune._launchers").attr("warn")(text_of(in_python_words(text)));
+}
+
+/// Sends each call to the launcher that hiptune.Kernel has made for the first call of its kind.
 class Dispatcher {
  public:
-  /// Each argument has one of these modes.
-  static constexpr char kKeyed = 'k';
-  static constexpr char kReal = 'r';
-
-  explicit Dispatcher(std::string modes) : modes_(std::move(modes)) {}
-
-  /// Returns false where no such call has been added. A stream is an integer or None.
-  bool launch(const nb::tuple& arguments, nb::handle stream) {
-    Call call;
+  /// Returns false where Python must see to the call.
+  bool launch(const nb::tuple& values, nb::handle stream, bool is_vetted) {
+    PythonCall call;
     try {
-      if (!read(arguments, call)) return false;
+      if (!call.read(values, is_vetted)) return false;
     } catch (const nb::python_error& error) {
       // Python reads the arguments again, and says which one its library refuses.
       if (error.matches(PyExc_Exception)) return false;
       throw;
     }
-    const auto found = routes_.find(call.key);
+    const auto found = routes_.find(call.kind());
     if (found == routes_.end()) return false;
-    const std::shared_ptr<PlacedLauncher> placed = found->second.launcher;
-    call.arguments.insert(call.arguments.end(), found->second.sizes.begin(),
-                          found->second.sizes.end());
-    void* const queue = stream.is_none() ? reader_.current_stream(call.first_array, call.first_view)
-                                         : PyLong_AsVoidPtr(stream.ptr());
-    const nb::gil_scoped_release unlocked;
-    const ApplicationDevice::Current current(placed->device);
-    placed->launcher.launch(queue, call.arguments);
+    const std::shared_ptr<const Route> route = found->second;
+    void* const queue = call.stream(stream);
+    route->launcher->use(values,
+                         [&](Launcher& launcher) { launcher.launch(queue, call.arguments()); });
+    call.raise_versions(values, route->written);
+    give_warnings();
     return true;
   }
 
-  /// The launcher gets `sizes` after the call's own arguments.
-  void add(const nb::tuple& arguments, std::shared_ptr<PlacedLauncher> launcher,
-           std::vector<std::int64_t> sizes) {
-    Call call;
-    if (!read(arguments, call))
-      throw InputError("an integer does not fit 64 bits, or an array is not contiguous");
-    routes_[call.key] = {.launcher = std::move(launcher), .sizes = std::move(sizes)};
+  void add(const nb::tuple& values, std::shared_ptr<PlacedLauncher> launcher,
+           std::vector<std::size_t> written) {
+    routes_[read(values).kind()] =
+        std::make_shared<Route>(Route{std::move(launcher), std::move(written)});
   }
 
   void clear() { routes_.clear(); }
 
-  /// Returns None for an object that is no array.
-  nb::object describe(nb::handle object) {
-    ArrayView view;
-    if (!reader_.read(object, view)) return nb::none();
-    const nb::dlpack::dtype type = view.tensor.dtype;
-    const std::optional<Backend> backend = view.backend();
-    return nb::make_tuple(reinterpret_cast<std::uintptr_t>(view.data()),
-                          nb::make_tuple(type.code, type.bits, type.lanes),
-                          std::vector(view.shape().begin(), view.shape().end()),
-                          backend ? std::optional(name_of(*backend)) : std::nullopt,
-                          backend == Backend::cpu ? 0 : view.tensor.device.device_id,
-                          view.is_contiguous(), view.is_read_only);
-  }
-
-  std::uintptr_t current_stream(nb::handle array) {
-    ArrayView view;
-    reader_.read(array, view);
-    return reinterpret_cast<std::uintptr_t>(reader_.current_stream(array, view));
+  static PythonCall read(const nb::tuple& values) {
+    PythonCall call;
+    if (!call.read(values, true)) throw InputError("an argument is no number that fits 64 bits");
+    return call;
   }
 
  private:
-  struct Call {
-    std::vector<std::int64_t> key;
-    std::vector<LaunchArgument> arguments;
-    nb::handle first_array;
-    ArrayView first_view;
-  };
   struct Route {
     std::shared_ptr<PlacedLauncher> launcher;
-    std::vector<std::int64_t> sizes;
+    /// The places of the arrays that the kernel writes.
+    std::vector<std::size_t> written;
   };
 
-  bool read(const nb::tuple& arguments, Call& call) {
-    constexpr std::size_t kUsualKeyWords = 6;
-    if (arguments.size() != modes_.size()) return false;
-    call.key.reserve(kUsualKeyWords * modes_.size());
-    call.arguments.reserve(2 * modes_.size());
-    for (std::size_t i = 0; i < modes_.size(); ++i) {
-      const nb::handle object = PyTuple_GET_ITEM(arguments.ptr(), i);
-      call.key.push_back(reinterpret_cast<std::intptr_t>(Py_TYPE(object.ptr())));
-      if (object.is_none()) continue;
-      ArrayView later;
-      ArrayView& view = call.first_array ? later : call.first_view;
-      if (PyLong_CheckExact(object.ptr()) || PyFloat_CheckExact(object.ptr()) ||
-          !reader_.read(object, view)) {
-        if (!read_scalar(object, modes_[i], call)) return false;
-        continue;
-      }
-      if (!view.is_contiguous()) return false;
-      if (!call.first_array) call.first_array = object;
-      call.key.insert(call.key.end(), {std::bit_cast<std::int32_t>(view.tensor.dtype),
-                                       std::bit_cast<std::int64_t>(view.tensor.device),
-                                       2 * view.tensor.ndim + static_cast<int>(view.is_read_only)});
-      call.key.insert(call.key.end(), view.shape().begin(), view.shape().end());
-      call.arguments.emplace_back(view.data());
-    }
-    return true;
-  }
-
-  static bool read_scalar(nb::handle object, char mode, Call& call) {
-    if (mode != kReal && PyIndex_Check(object.ptr()) != 0) {
-      const nb::int_ whole(object);
-      std::int64_t value = 0;
-      std::uint64_t large = 0;
-      if (nb::try_cast(whole, value)) {
-        call.arguments.emplace_back(value);
-      } else if (nb::try_cast(whole, large)) {
-        call.arguments.emplace_back(large);
-      } else {
-        return false;
-      }
-      if (mode == kKeyed) call.key.push_back(call.arguments.back().integer);
-      return true;
-    }
-    const Py_complex number = PyComplex_AsCComplex(object.ptr());
-    if (PyErr_Occurred() != nullptr) {
-      PyErr_Clear();
-      return false;
-    }
-    const std::complex value(number.real, number.imag);
-    call.arguments.push_back(number.imag == 0 ? LaunchArgument(number.real)
-                                              : LaunchArgument(value));
-    // Kernels take short cuts for 0 and 1, which a check on other values says nothing about.
-    call.key.push_back(value == 0.0 ? 0 : 1 + static_cast<int>(value != 1.0));
-    return true;
-  }
-
-  std::string modes_;
-  ArrayReader reader_;
-  std::map<std::vector<std::int64_t>, Route> routes_;
+  std::map<PythonCall::Kind, std::shared_ptr<const Route>> routes_;
 };
 
-/// Shared memory that knows its device.
-struct Memory {
-  ApplicationDevice device;
-  SharedMemory shared;
-};
-
-void* pointer_at(std::uintptr_t address) { return std::bit_cast<void*>(address); }
-
-nb::ndarray<nb::array_api, std::uint8_t> bytes_of(nb::pointer_and_handle<Memory> self) {
-  // These are in the order of Backend.
-  constexpr std::array kDeviceTypes{dlpack::kRocm, dlpack::kCuda, dlpack::kHost};
-  const auto& [device, shared] = *self.p;
-  return {shared.address(),
-          {shared.size()},
-          self.h,
-          {},
-          nb::dtype<std::uint8_t>(),
-          kDeviceTypes.at(static_cast<std::size_t>(device.target().backend)),
-          device.index()};
+nb::dict choose(PlacedLauncher& placed, const nb::tuple& values) {
+  const PythonCall call = Dispatcher::read(values);
+  void* const queue = call.stream(nb::none());
+  Assignment parameters;
+  placed.use(values, [&](Launcher& launcher) {
+    parameters = launcher.choose(queue, call.arguments()).parameters;
+  });
+  give_warnings();
+  return dictionary_of(parameters);
 }
 
-void bind_memory(nb::module_& module) {
-  using Unlocked = nb::call_guard<nb::gil_scoped_release>;
-  using Address = std::uintptr_t;
-  nb::class_<ApplicationDevice>(module, "Device")
-      .def(
-          "__init__",
-          [](ApplicationDevice* self, nb::handle backend, int index) {
-            new (self) ApplicationDevice(
-                backend.is_none() ? std::nullopt
-                                  : std::optional(choice_from<Backend>(backend, "backend")),
-                index);
-          },
-          nb::arg("backend").none(), nb::arg("index"))
-      .def_prop_ro("target", &ApplicationDevice::target)
-      .def_prop_ro("index", &ApplicationDevice::index)
-      .def("is_capturing", [](const ApplicationDevice& self,
-                              Address stream) { return self.is_capturing(pointer_at(stream)); })
-      .def(
-          "synchronize",
-          [](const ApplicationDevice& self, Address stream) {
-            self.synchronize(pointer_at(stream));
-          },
-          Unlocked())
-      .def("allocate", [](const ApplicationDevice& self, std::size_t bytes) {
-        return Memory{self, self.allocate(bytes)};
-      });
-  nb::class_<Memory>(module, "Memory")
-      .def("as_data", [](const Memory& self) { return self.shared.as_data(); })
-      .def("as_bytes", bytes_of)
-      .def(
-          "copy_from",
-          [](const Memory& self, Address from, Address stream) {
-            self.device.copy(self.shared, pointer_at(from), pointer_at(stream));
-          },
-          Unlocked())
-      .def(
-          "upload",
-          [](const Memory& self, Address from) {
-            self.device.upload(self.shared, pointer_at(from), nullptr);
-          },
-          Unlocked())
-      .def(
-          "download",
-          [](const Memory& self, Address to) {
-            self.device.download(pointer_at(to), self.shared, nullptr);
-          },
-          Unlocked());
+void tune_call(PlacedLauncher& placed, const nb::tuple& values, nb::dict given, nb::handle target) {
+  const PythonCall call = Dispatcher::read(values);
+  void* const queue = call.stream(nb::none());
+  const SessionOptions session = take_session_options(given);
+  Options options = take_options(given);
+  require_all_taken(given);
+  Listener listener(target);
+  options.observers = {&listener};
+  placed.use(values,
+             [&](Launcher& launcher) { launcher.tune(queue, call.arguments(), options, session); });
+  give_warnings();
 }
 
 }  // namespace
 
 void bind_launching(nb::module_& module) {
-  bind_memory(module);
   nb::class_<PlacedLauncher>(module, "Launcher")
-      .def("__init__",
-           [](PlacedLauncher* self, const Problem& problem, const ApplicationDevice& device,
-              std::vector<std::string> signature, std::size_t alignment, nb::dict given) {
-             new (self) PlacedLauncher{
-                 device, Launcher(problem, {.when_untuned = WhenUntuned::use_default,
-                                            .signature = std::move(signature),
-                                            .tuning = take_options(given),
-                                            .session = {.backend = device.target().backend},
-                                            .alignment = alignment})};
-           });
+      .def(nb::init<const Problem&, const ApplicationDevice&, nb::dict>())
+      .def("choose", choose)
+      .def("tune", tune_call)
+      .def("checks",
+           [](PlacedLauncher& self) {
+             std::size_t checks = 0;
+             self.use({}, [&](Launcher& launcher) { checks = launcher.checks(); });
+             return checks;
+           })
+      .def("wait_for_tuning", [](PlacedLauncher& self) {
+        self.use({}, [](Launcher& launcher) { launcher.wait_for_tuning(); });
+      });
   nb::class_<Dispatcher>(module, "Dispatcher")
-      .def(nb::init<std::string>())
-      .def("launch", &Dispatcher::launch, nb::arg(), nb::arg().none())
+      .def(nb::init<>())
+      .def("launch", &Dispatcher::launch, nb::arg(), nb::arg().none(), nb::arg())
       .def("add", &Dispatcher::add)
-      .def("clear", &Dispatcher::clear)
-      .def("describe", &Dispatcher::describe)
-      .def("current_stream", &Dispatcher::current_stream);
+      .def("clear", &Dispatcher::clear);
 }
 
 }  // namespace hiptune::python

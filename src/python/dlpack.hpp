@@ -19,6 +19,7 @@ enum DeviceType : std::int32_t {
 
 struct VersionedTensor {
   static constexpr std::uint64_t kReadOnly = 1;
+  static constexpr std::uint64_t kCopied = 2;
 
   std::uint32_t major;
   std::uint32_t minor;

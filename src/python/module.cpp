@@ -1,11 +1,11 @@
 // The module hiptune._native, on which the Python package is built.
+#include <regex>
+
 #include "bindings.hpp"
 
 namespace hiptune::python {
-namespace {
 
-/// Messages name the options as Python spells them.
-std::string with_python_names(std::string text) {
+std::string in_python_words(std::string text) {
   for (const auto& [option, keyword] :
        {std::pair<std::string_view, std::string_view>{"SessionOptions::devices", "device"},
         {"SessionOptions::compile_workers", "workers"},
@@ -22,6 +22,17 @@ std::string with_python_names(std::string text) {
   return text;
 }
 
+std::string in_words_of_kernel(std::string text) {
+  for (const auto& [pattern, words] :
+       {std::pair{"'fill'", "`ranges`"},
+        {"write to an input", "write to an array that is not among `outputs`"},
+        {"give (\\S+) \"compare\": false", "name $1 in `workspaces`"}})
+    text = std::regex_replace(text, std::regex(pattern), words);
+  return text;
+}
+
+namespace {
+
 void bind_errors(nb::module_& module) {
   static PyObject* const kError = PyErr_NewException("hiptune.Error", PyExc_RuntimeError, nullptr);
   static PyObject* const kInputError = PyErr_NewException(
@@ -36,9 +47,9 @@ void bind_errors(nb::module_& module) {
       pending_interrupt = nullptr;
       PyErr_SetNone(PyExc_KeyboardInterrupt);
     } catch (const InputError& error) {
-      PyErr_SetObject(kInputError, text_of(with_python_names(error.what())).ptr());
+      PyErr_SetObject(kInputError, text_of(in_python_words(error.what())).ptr());
     } catch (const Error& error) {
-      PyErr_SetObject(kError, text_of(with_python_names(error.what())).ptr());
+      PyErr_SetObject(kError, text_of(in_python_words(error.what())).ptr());
     }
   });
 }
@@ -57,6 +68,8 @@ NB_MODULE(_native, module) {
       .def_ro("architecture", &Target::architecture)
       .def_ro("address", &Target::address)
       .def_ro("max_threads_per_block", &Target::max_threads_per_block);
+  python::bind_memory(module);
   python::bind_launching(module);
+  python::bind_problems(module);
   python::bind_searches(module);
 }

@@ -1,68 +1,10 @@
-// Problems, searches and their results.
-#include <nanobind/ndarray.h>
-
-#include "bindings.hpp"
+// Searches and their results.
+#include "listener.hpp"
 
 namespace hiptune::python {
 namespace {
 
 using Path = std::filesystem::path;
-
-/// Tells a Python object how a search goes. An exception from that, such as Ctrl-C's, stops the
-/// search in good order and is raised afterwards.
-class Listener : public Observer {
- public:
-  explicit Listener(nb::handle target) : target_(target) {}
-
-  void on_start(const Results& results) override {
-    tell([&] {
-      target_.attr("on_start")(results.run.name, results.run.planned, results.run.target.name);
-      for (const Trial& trial : results.trials) target_.attr("on_trial")(to_python(trial));
-    });
-  }
-  void on_trial(const Results& results) override {
-    tell([&] { target_.attr("on_trial")(to_python(results.trials.back())); });
-  }
-  void on_tick(const Results& /*results*/) override {
-    tell([] {
-      if (PyErr_CheckSignals() != 0) throw nb::python_error();
-    });
-  }
-  void on_finish(const Results& results) override {
-    tell([&] { target_.attr("on_finish")(Results(results)); });
-  }
-
-  /// Runs `work` without the GIL.
-  template <class Work>
-  void follow(Options options, const Work& work) {
-    options.observers = {this};
-    options.stop = stop_.get_token();
-    try {
-      const nb::gil_scoped_release unlocked;
-      work(options);
-    } catch (...) {
-      if (!raised_ && !pending_interrupt) throw;
-    }
-    if (pending_interrupt) raised_ = std::exchange(pending_interrupt, nullptr);
-    if (raised_) std::rethrow_exception(raised_);
-  }
-
- private:
-  template <class Message>
-  void tell(const Message& message) {
-    const nb::gil_scoped_acquire lock;
-    try {
-      message();
-    } catch (const nb::python_error&) {
-      if (!raised_) raised_ = std::current_exception();
-      stop_.request_stop();
-    }
-  }
-
-  nb::handle target_;
-  std::stop_source stop_;
-  std::exception_ptr raised_;
-};
 
 /// Runs `work` in a session of its own, so that its workers and their memory go afterwards.
 template <class Work>
@@ -70,70 +12,22 @@ void in_session(nb::dict given, nb::handle listener, const Work& work) {
   const SessionOptions session_options = take_session_options(given);
   Options options = take_options(given);
   require_all_taken(given);
-  Listener(listener).follow(std::move(options), [&](const Options& own) {
+  Listener observer(listener);
+  options.observers = {&observer};
+  without_lock([&] {
     Session session(session_options);
-    work(session, own);
+    work(session, options);
   });
 }
 
-Problem load_problem(const std::string& name, const Tuner::Given& flags) {
-  for (const Tuner& tuner : built_in_host_tuners()) {
-    if (tuner.name != name) continue;
-    for (const auto& flag : flags) {
-      if (std::ranges::count(tuner.flags, flag.first, &Tuner::Flag::name) == 0)
-        throw InputError("flags: " + name + " has no flag '" + flag.first + "'");
+nb::dict fields_of(Results results) {
+  // Only the searches of a hiptune.Kernel have a variant.
+  if (!results.run.evidence.variant.empty()) {
+    for (Trial& trial : results.trials) {
+      if (trial.status == Status::wrong_result) trial.message = in_words_of_kernel(trial.message);
     }
-    return tuner.make(flags);
+    for (std::string& warning : results.warnings) warning = in_words_of_kernel(warning);
   }
-  if (!flags.empty()) throw InputError("flags: " + name + " has none");
-  return Problem::load(name);
-}
-
-void set_callback(Problem& problem, bool is_reference, std::map<std::string, Data> copies,
-                  nb::handle function) {
-  using Kind = DeviceCallback::Kind;
-  problem.definition().host.callback = {
-      .kind = is_reference ? Kind::reference : Kind::check,
-      .copies = std::move(copies),
-      .run = [held = PythonFunction(function)] {
-        return held.with_lock([](nb::handle call) { return nb::cast<std::string>(call()); });
-      }};
-}
-
-void set_preparer(Problem& problem, nb::handle function, std::vector<std::string> names) {
-  const auto prepare = [held = PythonFunction(function)](const Scope& scope) {
-    return Preparation{.values = held.with_lock([&](nb::handle call) {
-      return assignment_from(call(dictionary_of(scope)));
-    })};
-  };
-  problem.prepare(prepare, std::move(names));
-}
-
-void set_generator(Problem& problem, nb::handle function) {
-  problem.definition().host.generate_source =
-      [held = PythonFunction(function)](const Assignment& values) {
-        return held.with_lock(
-            [&](nb::handle call) { return nb::cast<Path>(call(dictionary_of(values))); });
-      };
-}
-
-void set_expected(Problem& problem, const std::string& name, Data data) {
-  for (Argument& argument : problem.definition().arguments) {
-    if (argument.name == name) std::get<BufferArgument>(argument.kind).expected = data;
-  }
-}
-
-nb::object parameters_of(const Problem& problem) {
-  const auto declared = kernel_parameters(problem);
-  if (!declared) return nb::none();
-  nb::list all;
-  for (const auto& [name, type, is_pointer, is_const] : *declared)
-    all.append(nb::make_tuple(name, type ? std::optional(name_of(*type)) : std::nullopt, is_pointer,
-                              is_const));
-  return all;
-}
-
-nb::dict fields_of(const Results& results) {
   nb::list trials;
   for (const Trial& trial : results.trials) trials.append(to_python(trial));
   const std::optional<Trial> winner = results.winner();
@@ -149,45 +43,6 @@ nb::dict fields_of(const Results& results) {
   fields["warnings"] = results.warnings;
   fields["seconds"] = results.wall_s;
   return fields;
-}
-
-/// Only a winner of this very device, source and sizes will do, and then the latest.
-nb::object find_winner(const Path& file, const Problem& problem, const Target& target,
-                       bool verified) {
-  const ProblemDefinition& definition = problem.definition();
-  const std::string source_hash = problem.source_hash();
-  const Database database = Database::read(file);
-  const Record* found = nullptr;
-  for (const auto& [key, record] : database.records()) {
-    if (record.kernel == definition.name && record.source_hash == source_hash &&
-        record.device.name == target.name && record.device.compute_units == target.compute_units &&
-        std::ranges::is_permutation(record.sizes, definition.sizes) &&
-        (record.verified || !verified) && (found == nullptr || record.sequence > found->sequence))
-      found = &record;
-  }
-  return found == nullptr ? nb::none()
-                          : nb::object(dictionary_of(found->parameters(found->rows.at(0))));
-}
-
-void bind_problems(nb::module_& module) {
-  using HostBytes = nb::ndarray<const std::uint8_t, nb::c_contig, nb::device::cpu>;
-  nb::class_<Data>(module, "Data").def("__init__", [](Data* self, const HostBytes& bytes) {
-    new (self) Data(std::string(reinterpret_cast<const char*>(bytes.data()), bytes.size()));
-  });
-  nb::class_<Problem>(module, "Problem")
-      .def_static("load", load_problem)
-      .def_static("parse", [](std::string_view text,
-                              const Path& file) { return Problem::parse(text, {.file = file}); })
-      .def("relax_to_t1", [](Problem& problem) { problem.definition().origin.is_t1 = true; })
-      .def("kernel_parameters", parameters_of)
-      .def("has_configurations",
-           [](const Problem& problem, const Target& target) {
-             return Session().count(problem, {}, target).valid > 0;
-           })
-      .def("set_callback", set_callback)
-      .def("set_preparer", set_preparer)
-      .def("set_generator", set_generator)
-      .def("set_expected", set_expected);
 }
 
 void bind_results(nb::module_& module) {
@@ -210,15 +65,12 @@ void bind_results(nb::module_& module) {
   module.def("report", [](const std::vector<Results>& runs, nb::handle format) {
     return text_of(report_text(runs, choice_from<ReportFormat>(format, "format")));
   });
-  module.def("find_winner", find_winner);
 }
 
 }  // namespace
 
 void bind_searches(nb::module_& module) {
-  bind_problems(module);
   bind_results(module);
-  module.def("cache_folder", default_cache_folder);
   module.def("tuner_names", [] {
     std::vector<std::string> names = built_in_tuners();
     for (const Tuner& tuner : built_in_host_tuners()) names.push_back(tuner.name);

@@ -4,17 +4,6 @@
 namespace hiptune::python {
 namespace {
 
-/// Gives the key's value to `read`, unless it is missing or None.
-template <class Read>
-void take_with(nb::dict& given, const char* key, const Read& read) {
-  const nb::object value = given.attr("pop")(key, nb::none());
-  try {
-    if (!value.is_none()) read(value);
-  } catch (const nb::cast_error&) {
-    throw nb::type_error((std::string(key) + " cannot be " + nb::repr(value).c_str()).c_str());
-  }
-}
-
 template <class Member>
 void take(nb::dict& given, const char* key, Member& member) {
   take_with(given, key, [&](nb::handle value) {
@@ -129,6 +118,7 @@ Options take_options(nb::dict& given) {
   take(given, "scalars", options.scalars);
   take(given, "values", options.parameter_values);
   take(given, "configurations", options.configurations);
+  take(given, "compares_with_baseline", options.compares_with_baseline);
   take(given, "strategy", options.strategy);
   take(given, "budget", options.budget);
   take(given, "time_limit", options.time_limit_s);
@@ -148,6 +138,18 @@ Options take_options(nb::dict& given) {
   take(given, "contents", options.contents);
   take_objectives(given, options);
   return options;
+}
+
+void take_launcher_options(nb::dict& given, LauncherOptions& options) {
+  take(given, "database", options.database);
+  take(given, "when_untuned", options.when_untuned);
+  take(given, "signature", options.signature);
+  take(given, "alignment", options.alignment);
+  take(given, "alignments", options.alignments);
+  take(given, "key", options.key);
+  options.requires_database = false;
+  options.session = take_session_options(given);
+  options.tuning = take_options(given);
 }
 
 void require_all_taken(const nb::dict& given) {

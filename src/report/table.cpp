@@ -67,8 +67,9 @@ std::string status_text(const Trial& trial, const RunInfo& run) {
   }
   if (run.verified) return remarks + "results match";
   if (!run.default_configuration) return remarks + "unverified";
-  if (trial.message.empty()) return remarks + "unverified, but consistent";
-  return remarks + "unverified, and differs from the default: " + one_line(trial.message);
+  if (trial.message.empty()) return remarks + "matches the baseline";
+  // In results from before version 0.3, such a row has not failed.
+  return remarks + "differs from the baseline: " + one_line(trial.message);
 }
 
 RowStatus row_status(const Trial& trial, const RunInfo& run) {
@@ -197,10 +198,10 @@ void Table::on_start(const Results& results) {
         "nothing about a GPU. `hiptune devices` lists the backends");
   }
   if ((run.kind == RunKind::tune || run.sanitized) && !run.verified) {
-    console_.note("The problem has no reference, so the results are unverified" +
-                  (run.default_configuration
-                       ? ". They are compared with those of " + describe(*run.default_configuration)
-                       : ""));
+    console_.note("The problem has no reference, so " +
+                  (run.default_configuration ? "the results must match those of the baseline, " +
+                                                   describe(*run.default_configuration)
+                                             : "the results are unverified"));
   }
   console_.note(plan(run));
   if (const std::optional<std::size_t> width = console_.width()) {

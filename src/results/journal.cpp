@@ -34,6 +34,8 @@ Journal::Journal(const Path& output, bool of_a_job)
 Journal::~Journal() {
   // A run that was refused before it began leaves nothing behind.
   if (::lseek(file_.get(), 0, SEEK_END) == 0) ::unlink(path_.c_str());
+  // A forked child may still have the descriptor.
+  ::flock(file_.get(), LOCK_UN);
 }
 
 std::string Journal::whole_lines() const {
@@ -116,7 +118,7 @@ void Journal::start_anew(const Fingerprint& fingerprint, const FileHashes& inclu
 
 void Journal::on_launch(const Trial& trial) {
   append(json_text({{"launching", object_of(trial.parameters)}, {"boot", boot_}}));
-  if (::fdatasync(file_.get()) != 0) {
+  if (::fdatasync(file_.get()) != 0 && !ignores_write_errors_) {
     throw Error(fmt::format("cannot write {}: {}", path_.string(), std::strerror(errno)));
   }
 }
@@ -149,12 +151,12 @@ void Journal::append(const std::string& line) {
   } catch (const Error&) {
     // Half a line must not come to stand before a whole one.
     cut_to(end);
-    throw;
+    if (!ignores_write_errors_) throw;
   }
 }
 
 void Journal::cut_to(std::size_t bytes) {
-  if (::ftruncate(file_.get(), static_cast<off_t>(bytes)) != 0) {
+  if (::ftruncate(file_.get(), static_cast<off_t>(bytes)) != 0 && !ignores_write_errors_) {
     throw Error(fmt::format("cannot write {}: {}", path_.string(), std::strerror(errno)));
   }
 }

@@ -36,6 +36,8 @@ class Journal : public Observer {
   bool is_finished(const Fingerprint& fingerprint) const;
 
   void continue_even_if_finished() { always_continues_ = true; }
+  /// For a journal that only saves time, so that a full disk must not end the run.
+  void ignore_write_errors() { ignores_write_errors_ = true; }
 
   /// Continues the earlier run if that is right, or else keeps a copy and starts anew. Only rows
   /// that are `in_space` are returned, but the others stay for a run that has them again.
@@ -61,6 +63,7 @@ class Journal : public Observer {
   Path path_;
   Descriptor file_;
   bool always_continues_ = false;
+  bool ignores_write_errors_ = false;
   std::string boot_;
   const FileHashes* included_files_ = nullptr;
   FileHashes recorded_files_;

@@ -30,8 +30,8 @@ std::string clblast_number(double number) {
 }
 
 std::string clblast_scalar(const Value& value) {
-  if (!value.is_list())
-    return value.is_integer() ? value.display() : clblast_number(value.number());
+  if (value.is_integer() || value.is_text()) return value.display();
+  if (!value.is_list()) return clblast_number(value.number());
   const double imaginary = value.list().back().number();
   return fmt::format("{}{}{}i", clblast_number(value.list().front().number()),
                      imaginary < 0 ? "" : "+", clblast_number(imaginary));
@@ -159,6 +159,7 @@ Json own_fields(const Results& results) {
           {"weight", run.weight},
           {"verified", run.verified},
           {"verification", verification_of(results)},
+          {"evidence", json_of(run.evidence)},
           {"sanitized", run.sanitized},
           {"timing", run.method ? json_of(*run.method) : Json()},
           {"flush_bytes", run.method && run.method->cache == CacheState::cold

@@ -54,6 +54,7 @@ RunInfo stored_run(const JsonPlace& file, const JsonPlace& own) {
   run.weight = own.value_or("weight", run.weight);
   run.choices = own.value_or("choices", run.choices);
   run.problem_hash = own.value_or("problem_hash", run.problem_hash);
+  run.evidence = read_evidence(own);
   run.scalars = clblast_arguments(file);
   std::erase_if(run.scalars, [&](const auto& scalar) {
     return std::ranges::count(run.sizes, scalar.first, &Assignment::value_type::first) > 0;

@@ -107,8 +107,11 @@ Json json_of(const Target& device) {
 
 Assignment read_sizes(const JsonPlace& place) {
   Assignment sizes;
+  // The sizes of a problem with arrays are a call's integers, and only such a one has a variant.
+  const std::optional<JsonPlace> evidence = place.find("evidence");
+  const bool are_of_a_call = evidence && evidence->find("variant");
   for (const auto& [name, size] : place.at("sizes").members()) {
-    if (!size.json().is_number_integer() || size.json() < 1)
+    if (!size.json().is_number_integer() || (size.json() < 1 && !are_of_a_call))
       size.fail("a size is a positive whole number");
     sizes.emplace_back(name, size.value());
   }

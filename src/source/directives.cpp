@@ -106,6 +106,30 @@ std::vector<bool> lines_in_comments(std::span<const std::string_view> lines) {
   return inside;
 }
 
+void add_own_values(const std::string& content, std::span<const std::string> parameters,
+                    OwnValues& values) {
+  const auto add = [&](std::string_view name, Tokens value) {
+    if (value.size() > 2 && value.front() == "(" && value.back() == ")")
+      value = value.subspan(1, value.size() - 2);
+    if (!value.empty() && std::ranges::count(parameters, name) > 0)
+      values[std::string(name)].emplace(value.front().begin(), value.back().end());
+  };
+  for (const std::string_view token : tokens_of(content)) {
+    const std::vector<std::string_view> words = tokens_of(directive(token, "define").value_or(""));
+    if (!words.empty()) add(words[0], Tokens(words).subspan(1));
+  }
+  const std::vector<std::string_view> lines = split(content, '\n');
+  const std::vector<bool> in_comment = lines_in_comments(lines);
+  for (std::size_t i = 0; i < lines.size(); ++i) {
+    if (in_comment[i] || lines[i].find("const") == std::string_view::npos) continue;
+    const std::vector<std::string_view> words = tokens_of(lines[i]);
+    const std::string_view name = constant_defined(words);
+    const auto opener = std::ranges::find(words, name) + 1;
+    if (!name.empty() && opener + 2 < words.end())
+      add(name, {opener + 1, words.end() - (*opener == "{" ? 2 : 1)});
+  }
+}
+
 std::string without_own_values(const std::string& content, const Path& path,
                                const SourceOptions& options) {
   const std::vector<std::string>& parameters = options.parameters;

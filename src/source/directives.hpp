@@ -35,6 +35,10 @@ std::string_view constant_defined(Tokens line);
 /// Returns what a whole directive, which may span lines, defines or undefines.
 std::string_view macro_changed(std::string_view token);
 
+/// Adds the text of each value that a file gives one of the parameters.
+void add_own_values(const std::string& content, std::span<const std::string> parameters,
+                    OwnValues& values);
+
 /// Empties the lines on which a file gives one of the parameters a value of its own, and lets 0 in
 /// `#pragma unroll` mean the compiler's own choice. Lines keep their numbers.
 std::string without_own_values(const std::string& content, const Path& path,

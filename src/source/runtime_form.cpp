@@ -57,6 +57,8 @@ class Splicer {
     open_.push_back(file);
     const bool is_users = file.storage == Storage::disk;
     const std::string original = file.read();
+    if (file.storage == root_.storage) source_.hash = content_hash(source_.hash + original);
+    if (is_users) add_own_values(original, options_.parameters, source_.own_values);
     const std::string content =
         is_users ? without_own_values(original, file.path, options_) : original;
     const std::vector<std::string_view> lines = split(content, '\n');

@@ -10,8 +10,10 @@
 
 namespace hiptune {
 
-Source load_source(const Path& path, Storage storage, const SourceOptions& options) {
-  const SourceFile root{path.lexically_normal(), storage};
+Source load_source(const Path& path, Storage storage, const SourceOptions& options,
+                   const std::optional<std::string>& text) {
+  const std::string plain = with_plain_lines(text.value_or(""));
+  const SourceFile root{path.lexically_normal(), storage, text ? &plain : nullptr};
   Source source;
   if (storage == Storage::embedded) {
     make_runtime_form(root, options, source);
@@ -23,7 +25,7 @@ Source load_source(const Path& path, Storage storage, const SourceOptions& optio
     for (const Path& folder : *folders)
       source.include_paths.push_back(std::filesystem::absolute(folder / ".").lexically_normal());
   }
-  source.include_paths.push_back(std::filesystem::absolute(root.path).parent_path());
+  if (!text) source.include_paths.push_back(std::filesystem::absolute(root.path).parent_path());
   try {
     make_runtime_form(root, options, source);
   } catch (const InputError& error) {

@@ -1,6 +1,9 @@
 // A kernel file in the two forms that compilers get.
 #pragma once
 
+#include <map>
+#include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -9,6 +12,8 @@
 namespace hiptune {
 
 enum class Storage { disk, embedded };
+
+using OwnValues = std::map<std::string, std::set<std::string>, std::less<>>;
 
 struct SourceText {
   /// These are the vendors' headers with which the file begins. They go before all that is ours, so
@@ -36,6 +41,11 @@ struct Source {
   /// It declares these parameters as a template's, so a macro of that name would break it.
   std::vector<std::string> template_parameters;
 
+  /// Covers the user's files as they were written, in the order in which they were spliced.
+  std::string hash;
+  /// The texts that those files give each parameter themselves.
+  OwnValues own_values;
+
   /// Returns the form that has the most of the user's headers in it.
   const std::string& whole_text() const {
     return runtime_fault.empty() ? runtime.text : offline.text;
@@ -54,8 +64,9 @@ struct SourceOptions {
   std::vector<Path> forced_includes = {};
 };
 
-/// docs/kernels.md describes what happens to a user's file.
-Source load_source(const Path& path, Storage storage, const SourceOptions& options = {});
+/// docs/kernels.md describes what happens to a user's file. `text` takes the place of its content.
+Source load_source(const Path& path, Storage storage, const SourceOptions& options = {},
+                   const std::optional<std::string>& text = std::nullopt);
 
 /// Returns an embedded file as one text, with its includes spliced in.
 inline std::string embedded_source(const Path& path) {

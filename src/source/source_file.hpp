@@ -12,6 +12,8 @@ inline constexpr std::size_t kMaxSourceBytes = 16 * kMiB;
 struct SourceFile {
   Path path;
   Storage storage;
+  /// The content of a file that exists only in memory.
+  const std::string* text = nullptr;
 
   auto operator<=>(const SourceFile&) const = default;
 
@@ -22,6 +24,7 @@ struct SourceFile {
   }
 
   std::string read() const {
+    if (text != nullptr) return *text;
     if (storage == Storage::embedded) return std::string(embedded_files().at(path.string()));
     return read_text(path, kMaxSourceBytes);
   }
@@ -35,6 +38,10 @@ inline std::optional<SourceFile> find_header(const Include& include, const Sourc
   if (include.quoted)
     folders = {{includer.path.parent_path(), includer.storage},
                {root.path.parent_path(), root.storage}};
+  // A source that is only text has no folder, and the current one may change.
+  std::erase_if(folders, [&](const SourceFile& folder) {
+    return root.text != nullptr && folder.path == root.path.parent_path();
+  });
   for (const Path& folder : options.include_paths) folders.push_back({folder, Storage::disk});
   for (const SourceFile& folder : folders) {
     SourceFile file{(folder.path / include.name).lexically_normal(), folder.storage};

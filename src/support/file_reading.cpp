@@ -91,6 +91,8 @@ std::string read_plain(const Path& path, std::size_t limit, Content content) {
   });
 }
 
+}  // namespace
+
 std::string with_plain_lines(std::string text) {
   text.erase(0, text.size() - without_byte_order_mark(text).size());
   if (text.find('\r') != std::string::npos) {
@@ -99,8 +101,6 @@ std::string with_plain_lines(std::string text) {
   }
   return text;
 }
-
-}  // namespace
 
 std::string read_bytes(const Path& path, std::size_t limit) {
   return read_plain(path, limit, Content::bytes);

@@ -14,7 +14,9 @@ inline constexpr std::size_t kMiB = std::size_t{1} << 20;
 /// Throws InputError where the file is unreadable or longer than `limit` bytes.
 std::string read_bytes(const Path& path, std::size_t limit);
 
-/// Reads UTF-8 text, less any byte order mark, and with LF for CRLF and CR.
+/// Returns the text less any byte order mark, and with LF for CRLF and CR.
+std::string with_plain_lines(std::string text);
+/// Reads UTF-8 text, with plain lines.
 std::string read_text(const Path& path, std::size_t limit);
 
 /// Does the same for a file that may be packed with gzip. The limit holds for the unpacked text.

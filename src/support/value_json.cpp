@@ -15,7 +15,8 @@ void to_json(Json& json, const Value& value) {
   } else if (value.is_integer()) {
     json = value.integer();
   } else if (value.is_number()) {
-    json = value.number();
+    // JSON has no infinity and no NaN, which a call's scalar may be.
+    json = std::isfinite(value.number()) ? Json(value.number()) : Json(value.display());
   } else if (value.is_text()) {
     json = value.text();
   } else {

@@ -90,6 +90,7 @@ Problem tensor_problem(const Tuner::Given& given) {
   for (std::size_t i = 0; i < tensor::kMostDimensions; ++i)
     problem.scalar(fmt::format("e{}", i), "int64", i < rank ? names[i] : "1");
   definition.choices = {"order", "layout"};
+  definition.any_size = true;
   return problem.size("order", order)
       .size("layout", layout == "first" ? 1 : 2)
       .also_check(odd)

@@ -32,20 +32,23 @@ void doubt_random_indices(const Results& results, const ValidatedProblem& proble
     doubts.push_back(random_indices_warning(fmt::format("{}", fmt::join(others, " or "))));
 }
 
+bool is_alone_right(const Assignment& parameters, const Results& results) {
+  const auto its_row = std::ranges::find(results.trials, parameters, &Trial::parameters);
+  if (its_row == results.trials.end() || its_row->status != Status::ok) return false;
+  const auto is_another_that_passed = [&](const Trial& trial) {
+    return trial.status == Status::ok && trial.identity != its_row->identity;
+  };
+  return std::ranges::none_of(results.trials, is_another_that_passed) &&
+         std::ranges::count(results.trials, Status::wrong_result, &Trial::status) > 0;
+}
+
 void doubt_lonely_reference(const Results& results, const Instance& instance, Doubts& doubts) {
   const ValidatedProblem& problem = instance.problem();
   if (!problem.reference || problem.reference_source ||
       !std::ranges::equal(problem.launches, problem.reference->launches, {}, &LaunchRule::kernel,
                           &LaunchRule::kernel))
     return;
-  const Assignment own = instance.reference_values();
-  const auto its_row = std::ranges::find(results.trials, own, &Trial::parameters);
-  if (its_row == results.trials.end() || its_row->status != Status::ok) return;
-  const auto is_another_that_passed = [&](const Trial& trial) {
-    return trial.status == Status::ok && trial.identity != its_row->identity;
-  };
-  if (std::ranges::none_of(results.trials, is_another_that_passed) &&
-      std::ranges::count(results.trials, Status::wrong_result, &Trial::status) > 0) {
+  if (const Assignment own = instance.first_values(); is_alone_right(own, results)) {
     doubts.push_back(
         fmt::format("only the reference's own configuration, {}, passed. It may be the one that is "
                     "wrong, so the "
@@ -54,19 +57,13 @@ void doubt_lonely_reference(const Results& results, const Instance& instance, Do
   }
 }
 
-void doubt_disagreement(const Results& results, Doubts& doubts) {
-  const auto differs = [](const Trial& trial) {
-    return trial.status == Status::ok && !trial.message.empty();
-  };
-  const auto count = std::ranges::count_if(results.trials, differs);
-  if (count == 0 || !results.run.default_configuration) return;
-  const std::optional<Trial> winner = results.winner();
-  doubts.push_back(
-      fmt::format("the results of {}{} differ from those of the default configuration, {}, so one "
-                  "side is wrong",
-                  counted(static_cast<double>(count), "configuration"),
-                  winner && differs(*winner) ? ", the winner among them," : "",
-                  describe(*results.run.default_configuration)));
+void doubt_lonely_baseline(const Results& results, Doubts& doubts) {
+  const std::optional<Assignment>& baseline = results.run.default_configuration;
+  if (!baseline || !is_alone_right(*baseline, results)) return;
+  doubts.push_back(fmt::format(
+      "no other configuration has the results of the baseline, {}, which stands in for a "
+      "reference. It may be the one that is wrong",
+      describe(*baseline)));
 }
 
 /// A copy's rate is a fair limit only where it is long enough to hide the cost of its launch.
@@ -89,9 +86,9 @@ void doubt_speed(const Results& results, double bytes, Doubts& doubts) {
 
 std::vector<std::string> doubts_about(const Results& results, const Instance& instance) {
   Doubts doubts;
-  doubt_random_indices(results, instance.problem(), doubts);
+  if (!instance.has_contents()) doubt_random_indices(results, instance.problem(), doubts);
   doubt_lonely_reference(results, instance, doubts);
-  doubt_disagreement(results, doubts);
+  doubt_lonely_baseline(results, doubts);
   doubt_speed(results, instance.stated_bytes(), doubts);
   return doubts;
 }

@@ -5,66 +5,21 @@
 #include <cmath>
 #include <set>
 
+#include "problem/definition_hash.hpp"
 #include "results/trial_json.hpp"
 #include "support/hash.hpp"
 
 namespace hiptune {
 namespace {
 
-std::string text_of(const std::vector<LaunchRule>& launches) {
-  Json json = Json::array();
-  for (const LaunchRule& launch : launches) {
-    json.push_back({launch.kernel, *launch.arguments, launch.shared_bytes.text(),
-                    launch.when ? launch.when->text() : "",
-                    launch.repeat ? launch.repeat->text() : "", launch.block.size()});
-    for (const auto* dimensions : {&launch.block, &launch.grid}) {
-      for (const Expression& dimension : *dimensions) json.back().push_back(dimension.text());
-    }
-    if (!launch.timed) json.back().push_back("not timed");
-    if (launch.cooperative) json.back().push_back("cooperative");
-    for (const Expression& dimension : launch.cluster)
-      json.back().push_back("cluster " + dimension.text());
-  }
-  return json_text(json);
-}
-
-std::string text_of(const Argument& argument, ElementType real) {
-  const auto* scalar = argument.as<ScalarArgument>();
-  const auto* buffer = argument.as<BufferArgument>();
-  const Expression amount = scalar != nullptr   ? scalar->value
-                            : buffer != nullptr ? buffer->count
-                                                : Expression();
-  const std::optional<Role> role = role_of(argument);
-  std::string text =
-      fmt::format("{} {} {} {}\n", argument.name, name_of(element_type_of(argument, real)),
-                  role ? name_of(*role) : "", amount.text());
-  if (buffer != nullptr) text += buffer->symbol + buffer->type_parameter;
-  if (argument.as<NullArgument>() != nullptr) text += "null";
-  if (const auto* table = argument.as<PointerTableArgument>()) text += json_text(table->buffers);
-  if (const auto* texture = argument.as<TextureArgument>()) {
-    text += json_text({texture->buffer, texture->width.value_or(0).text(),
-                       texture->height.value_or(0).text(), texture->channels});
-  }
-  if (const auto* structure = argument.as<StructArgument>()) {
-    for (const StructField& field : structure->fields)
-      text += json_text({field.member, field.argument, field.offset});
-  }
-  if (const auto* map = argument.as<TensorMapArgument>()) {
-    text += map->buffer + ' ' + map->swizzle_bytes.text();
-    for (const auto* list : {&map->shape, &map->strides, &map->box}) {
-      for (const Expression& item : *list) text += '\n' + item.text();
-    }
-  }
-  return text;
-}
-
-std::string text_of(const BufferSpec& buffer, bool is_stated = false) {
+std::string data_text(const BufferSpec& buffer, bool is_stated = false) {
   // A handle is new in each process, and hashing what lies behind it would need the device.
   std::string text = buffer.content_is_on_device ? "on the device" : buffer.content.hash();
   for (const Fill& fill : buffer.fills) text += json_text({fill.low, fill.high, fill.step});
   // To state the usual range rules out the wider data.
   const Fill usual = is_integer(buffer.type) ? Fill{0, 16} : Fill{-1, 1};
   if (is_stated && buffer.fills == std::vector{usual}) text += "stated";
+  if (buffer.view) text += json_text({buffer.view->region, buffer.view->offset});
   return text;
 }
 
@@ -79,7 +34,7 @@ std::string tolerance_text(const BufferSpec& buffer) {
   return json_text({stated.relative.value_or(
                         std::min(2 * epsilon + 8 * summing * std::sqrt(terms), 0.25)),
                     stated.absolute.value_or(smallest_step_of(buffer.type)), stated.mean_square}) +
-         (buffer.any_order ? "any order" : "");
+         (buffer.any_order ? "any order" : "") + (buffer.is_compared ? "" : "not compared");
 }
 
 /// The parameters' first values shape the reference's results only where it is a tuned kernel.
@@ -92,7 +47,7 @@ std::string text_of_reference(const Instance& instance) {
   const auto is_tuned = [&](const LaunchRule& launch) {
     return std::ranges::count(problem.launches, launch.kernel, &LaunchRule::kernel) > 0;
   };
-  if (std::ranges::any_of(launches, is_tuned)) text += describe(instance.reference_values());
+  if (std::ranges::any_of(launches, is_tuned)) text += describe(instance.first_values());
   return text;
 }
 
@@ -123,16 +78,15 @@ Fingerprint fingerprint_of(const Instance& instance, const RunInfo& run, EnergyO
     for (const BufferSpec& buffer : test.buffers) {
       tolerances += tolerance_text(buffer);
       arguments +=
-          text_of(buffer, !problem.argument(buffer.name).as<BufferArgument>()->fills.empty());
+          data_text(buffer, !problem.argument(buffer.name).as<BufferArgument>()->fills.empty());
       expected += buffer.expected.hash() + buffer.scales.hash();
     }
   }
-  for (const BufferSpec& buffer : instance.varying_inputs()) arguments += text_of(buffer);
+  for (const BufferSpec& buffer : instance.varying_inputs()) arguments += data_text(buffer);
   if (problem.reference) expected = text_of_reference(instance);
-  if (problem.host.callback) expected = "a callback";
-  std::string launches = text_of(problem.launches);
-  for (const CompilerOptionRule& option : problem.compiler_options)
-    launches += json_text({option.text, option.when ? option.when->text() : ""});
+  if (problem.host.callback) expected = "a callback" + problem.host.reference_identity;
+  if (run.default_configuration) expected = "the baseline " + describe(*run.default_configuration);
+  const std::string launches = text_of(problem.launches) + text_of(problem.compiler_options);
   const Target& target = run.target;
   // A partition of an AMD chip has the name of the whole.
   const std::string units = target.capabilities().has_partitions
@@ -142,7 +96,7 @@ Fingerprint fingerprint_of(const Instance& instance, const RunInfo& run, EnergyO
   std::string method = json_text(json_of(*run.method));
   if (energy == EnergyOf::all) method += " and energy";
   if (flush_bytes) method += fmt::format(" and a flush of {}", *flush_bytes);
-  return {{"the source", run.source_hash},
+  return {{"the source", problem.adapted_source_hash()},
           {"the reference", expected.empty() ? "none" : content_hash(expected)},
           {"the launches", content_hash(launches)},
           {"the compiler", run.compiler},

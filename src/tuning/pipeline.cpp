@@ -76,12 +76,12 @@ Pipeline::Pipeline(const Instance& instance, CompilePool& pool, std::vector<Devi
                    Trace& trace)
     : instance_(instance), pool_(pool), devices_(std::move(devices)), trace_(trace) {}
 
-CompileRequest Pipeline::request_for(const Config& config, const Workloads& workloads,
+CompileRequest Pipeline::request_for(const Assignment& parameters, const Workloads& workloads,
                                      const CodeStyle& style) const {
-  return {.code = instance_.code(config, workloads, style),
+  return {.code = instance_.code(parameters, workloads, style),
           .architecture = setup_.target.architecture,
           .wave_size = setup_.target.wave_size,
-          .sanitize = setup_.untimed,
+          .sanitize = task_ == Task::sanitize,
           .offline = style.offline};
 }
 
@@ -98,12 +98,14 @@ std::vector<RequestMaker> Pipeline::sample_requests() const {
         draw == 0 && space.listed() ? space.after({}) : space.sample(random);
     if (!config || !seen.insert(*config).second) continue;
     try {
-      Workloads workloads = instance_.workloads(*config);
+      const Assignment parameters = space.assignment(*config);
+      Workloads workloads = instance_.workloads(parameters);
       if (over_limits({{}, workloads}, setup_.target)) continue;
-      request_for(*config, workloads, {});
-      makers.emplace_back([this, config, workloads = std::move(workloads)](const CodeStyle& style) {
-        return request_for(*config, workloads, style);
-      });
+      request_for(parameters, workloads, {});
+      makers.emplace_back(
+          [this, parameters, workloads = std::move(workloads)](const CodeStyle& style) {
+            return request_for(parameters, workloads, style);
+          });
     } catch (const ExpressionError&) {
       // The search reports this when it comes to the configuration.
     }
@@ -111,27 +113,27 @@ std::vector<RequestMaker> Pipeline::sample_requests() const {
   return makers;
 }
 
-/// Throws Error where a reference cannot be launched. The run can do without a stand-in.
-bool Pipeline::can_launch_reference() const {
+void Pipeline::require_launchable_reference() const {
   Workloads workloads;
   workloads.reserve(setup_.cases.size());
   for (const TestCase& test : setup_.cases) workloads.emplace_back(test.reference);
-  const std::optional<std::string> reason = over_limits({{}, workloads}, setup_.target);
-  if (reason && !setup_.reference_stands_in)
+  if (const std::optional<std::string> reason = over_limits({{}, workloads}, setup_.target))
     throw Error(fmt::format("the reference cannot be launched: {}", *reason));
-  return !reason && !setup_.cases[0].reference.launches.empty();
 }
 
-CompilerChoice Pipeline::prepare(const Instance& judge, const Options& options, bool sanitize) {
+CompilerChoice Pipeline::prepare(const Instance& judge, const Options& options, Task task) {
+  task_ = task;
+  judge_ = &judge;
   const ValidatedProblem& problem = instance_.problem();
   launch_timeout_s_ = options.launch_timeout_s;
   setup_ = {.target = instance_.target(),
             .method = options.timing,
             .cases = devices_.empty() ? judge.test_case_outlines() : judge.test_cases(),
-            .untimed = sanitize,
-            .reference_stands_in = judge.default_configuration().has_value(),
+            .untimed = task != Task::tune,
+            .reference_is_baseline = !devices_.empty() && judge.needs_baseline(),
+            .is_of_call = problem.call.has_value(),
             .data_seed = options.data_seed.value_or(std::random_device()()),
-            .energy = sanitize ? EnergyOf::none : options.energy};
+            .energy = task == Task::tune ? options.energy : EnergyOf::none};
   // A run that was refused may have left compiles behind.
   pool_.cancel();
   pool_.reset_timeout();
@@ -147,10 +149,11 @@ CompilerChoice Pipeline::prepare(const Instance& judge, const Options& options, 
                           .wave_size = judge.target().wave_size,
                           .offline = style.offline};
   };
-  if (!devices_.empty() && judge.reference_launches() != nullptr && can_launch_reference()) {
+  if (!devices_.empty() && problem.reference) {
+    require_launchable_reference();
     for_reference.emplace(pool_,
                           styles_for(problem, problem.source_of_reference(),
-                                     *judge.reference_launches(), options.compiler),
+                                     problem.reference->launches, options.compiler),
                           CompilePool::Purpose::other);
     for_reference->start([&] { return std::vector{reference_request}; });
   }
@@ -165,7 +168,72 @@ CompilerChoice Pipeline::prepare(const Instance& judge, const Options& options, 
     reference_ticket_ = pool_.submit(reference_request(own.style), CompilePool::Purpose::other);
     note_on_reference_ = own.note;
   }
+  if (setup_.reference_is_baseline) {
+    std::ranges::move(judge.baselines(), std::back_inserter(baselines_));
+    take_next_baseline();
+  }
   return choice;
+}
+
+/// Returns why it cannot be the baseline, if it cannot.
+std::optional<std::string> Pipeline::try_as_baseline(const Assignment& parameters) {
+  Candidate candidate;
+  try {
+    candidate.workloads = judge_->workloads(parameters);
+  } catch (const ExpressionError& error) {
+    if (judge_->fails_for_all(error)) throw;
+    return error.what();
+  }
+  if (auto reason = over_limits(candidate, setup_.target)) return reason;
+  const CompilePool::Ticket ticket =
+      pool_.submit({.code = judge_->code(parameters, candidate.workloads, style_),
+                    .architecture = setup_.target.architecture,
+                    .wave_size = judge_->target().wave_size,
+                    .offline = style_.offline},
+                   CompilePool::Purpose::other);
+  pool_.await(ticket);
+  Compiled compiled = pool_.take(ticket).value();
+  if (!compiled.result.program) return compiled.message;
+  candidate.program = std::move(*compiled.result.program);
+  if (auto reason = over_limits(candidate, setup_.target)) return reason;
+  included_files_.merge(compiled.result.included_files.value_or(FileHashes()));
+  setup_.reference = std::move(candidate.program);
+  for (std::size_t i = 0; i < setup_.cases.size(); ++i)
+    setup_.cases[i].reference = candidate.workloads[i].value_or(Workload{});
+  return std::nullopt;
+}
+
+void Pipeline::take_next_baseline() {
+  setup_.reference.reset();
+  for (TestCase& test : setup_.cases) test.reference = {};
+  for (; !baselines_.empty(); baselines_.pop_front()) {
+    const std::optional<std::string> reason = try_as_baseline(baselines_.front());
+    if (!reason) return;
+    baseline_failures_.push_back(fmt::format("{}: {}", describe(baselines_.front()), *reason));
+  }
+}
+
+/// In a call, the fault may lie with the arguments. A configuration that then runs may well be one
+/// that skips its work, so none may take the baseline's place.
+void Pipeline::replace_failed_baseline() {
+  const auto failed = std::ranges::find_if(
+      devices_, [](const DeviceWorker* device) { return !device->baseline_failure().empty(); });
+  if (failed == devices_.end() || baselines_.empty()) return;
+  const std::string failure =
+      fmt::format("{}: {}", describe(baselines_.front()), (*failed)->baseline_failure());
+  if (setup_.is_of_call || (*failed != devices_[0] && prepared()))
+    throw Error(fmt::format("the baseline, which stands in for a reference, fails at {}. {}",
+                            setup_.cases[0].label, failure));
+  baseline_failures_.push_back(failure);
+  baselines_.pop_front();
+  for (DeviceWorker* device : devices_) device->release();
+  take_next_baseline();
+  prepare_devices();
+}
+
+std::optional<Assignment> Pipeline::baseline() const {
+  if (baselines_.empty() || instance_.problem().is_verified()) return std::nullopt;
+  return baselines_.front();
 }
 
 void Pipeline::advance_setup() {
@@ -181,19 +249,26 @@ void Pipeline::advance_setup() {
   if (reference_ticket_) {
     std::optional<Compiled> reference = pool_.take(*reference_ticket_);
     if (!reference) return;
-    if (!reference->result.program && !setup_.reference_stands_in) {
+    if (!reference->result.program) {
       throw Error(fmt::format("the reference does not compile: {}\n{}{}{}", reference->message,
                               trimmed(reference->result.log),
                               note_on_reference_.empty() ? "" : "\n", note_on_reference_));
     }
-    if (!setup_.reference_stands_in) note_compile(*reference, reference_.emplace());
+    note_compile(*reference, reference_.emplace());
     included_files_.merge(reference->result.included_files.value_or(FileHashes()));
     setup_.reference = std::move(reference->result.program);
     reference_ticket_.reset();
   }
-  const std::optional<DeviceCallback>& callback = instance_.problem().host.callback;
-  for (DeviceWorker* device : devices_)
-    device->prepare(setup_, launch_timeout_s_, callback ? callback->run : nullptr);
+  prepare_devices();
+}
+
+void Pipeline::prepare_devices() {
+  const auto call_back = [&problem = instance_.problem()](const std::string& buffer) {
+    if (buffer.empty()) return problem.host.callback.value().run();
+    problem.call.value().loans.at(buffer)();
+    return std::string();
+  };
+  for (DeviceWorker* device : devices_) device->prepare(setup_, launch_timeout_s_, call_back);
 }
 
 bool Pipeline::prepared() const {
@@ -210,7 +285,7 @@ void Pipeline::begin(Config config) {
   Entry entry{.trial = {.parameters = instance_.space().assignment(config)}};
   entry.config = std::move(config);
   try {
-    entry.candidate.workloads = instance_.workloads(entry.config);
+    entry.candidate.workloads = instance_.workloads(entry.trial.parameters);
     const Workloads& workloads = entry.candidate.workloads;
     entry.trial.kernel = first_kernel_of(*workloads[0]);
     for (std::size_t i = 0; i < setup_.cases.size(); ++i) {
@@ -218,7 +293,8 @@ void Pipeline::begin(Config config) {
     }
     prune_if_over_limits(entry, setup_.target);
     if (entry.trial.status == Status::ok) {
-      const CompilePool::Ticket ticket = pool_.submit(request_for(entry.config, workloads, style_));
+      const CompilePool::Ticket ticket =
+          pool_.submit(request_for(entry.trial.parameters, workloads, style_));
       compiling_.emplace(ticket, std::move(entry));
       return;
     }
@@ -271,6 +347,7 @@ void Pipeline::advance(double seconds) {
     Worker::wait_for_any(workers, seconds);
   }
   for (DeviceWorker* device : devices_) device->update();
+  replace_failed_baseline();
   pool_.update();
   advance_setup();
   for (auto job = compiling_.begin(); job != compiling_.end();) {

@@ -17,6 +17,9 @@ struct Entry {
 /// Returns the first kernel that the workload really launches, or nothing where it has none.
 std::string first_kernel_of(const Workload& workload);
 
+/// What the devices do with a configuration. Only `tune` times it.
+enum class Task { tune, check, sanitize };
+
 class Pipeline {
  public:
   /// Without devices, configurations are only compiled.
@@ -36,10 +39,14 @@ class Pipeline {
   /// Starts to compile what the device needs, which it is handed once that is there, and waits
   /// until it is known which compiler takes the source.
   /// The data and the right results are those of `judge`, which is mostly the instance itself.
-  CompilerChoice prepare(const Instance& judge, const Options& options, bool sanitize);
+  CompilerChoice prepare(const Instance& judge, const Options& options, Task task);
   std::uint64_t data_seed() const { return setup_.data_seed; }
   /// Returns whether the compiler has proved to work, and the reference has run.
   bool prepared() const;
+  /// Returns the configuration whose results stand in for those of a missing reference.
+  std::optional<Assignment> baseline() const;
+  /// Says of each configuration before that one why it could not be the baseline.
+  const std::vector<std::string>& baseline_failures() const { return baseline_failures_; }
   /// Returns the row of the reference, once prepared().
   std::optional<Trial> reference() const;
 
@@ -58,10 +65,14 @@ class Pipeline {
   void advance(double seconds);
 
  private:
-  CompileRequest request_for(const Config& config, const Workloads& workloads,
+  CompileRequest request_for(const Assignment& parameters, const Workloads& workloads,
                              const CodeStyle& style) const;
   std::vector<RequestMaker> sample_requests() const;
-  bool can_launch_reference() const;
+  void require_launchable_reference() const;
+  std::optional<std::string> try_as_baseline(const Assignment& parameters);
+  void take_next_baseline();
+  void replace_failed_baseline();
+  void prepare_devices();
   void advance_setup();
   void finish(Entry entry, Compiled compiled);
 
@@ -70,6 +81,11 @@ class Pipeline {
   std::vector<DeviceWorker*> devices_;
   Trace& trace_;
   EvaluatorSetup setup_;
+  Task task_ = Task::tune;
+  const Instance* judge_ = nullptr;
+  /// The first is in use, and the others are in reserve.
+  std::deque<Assignment> baselines_;
+  std::vector<std::string> baseline_failures_;
   CodeStyle style_;
   FileHashes included_files_;
   std::optional<double> launch_timeout_s_;

@@ -48,11 +48,11 @@ void Scheduler::take_setup() {
   recorder_.add_reference(pipeline_.reference());
   if (stations_.empty()) return;
   const DeviceWorker& device = *stations_[0].device;
-  if (recorder_.results().run.default_configuration && !device.has_reference())
-    recorder_.give_up_default_configuration();
+  recorder_.set_baseline(pipeline_.baseline(), pipeline_.baseline_failures());
+  recorder_.evidence().wrote_nothing = device.prepared()->reference_writes_nothing;
   // The built-in tuners pad some results on purpose.
   if (pipeline_.instance().problem().origin.built_in) return;
-  for (const std::string& warning : device.prepared()->warnings) recorder_.warn(warning);
+  for (const std::string& warning : device.prepared()->warnings) recorder_.doubt(warning);
 }
 
 Scheduler::Progress Scheduler::step() {

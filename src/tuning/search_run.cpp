@@ -8,6 +8,7 @@
 #include "support/figures.hpp"
 #include "tuning/conclusion.hpp"
 #include "tuning/doubts.hpp"
+#include "tuning/evidence.hpp"
 #include "tuning/fingerprint.hpp"
 #include "tuning/idle_parameters.hpp"
 #include "tuning/inherited_winners.hpp"
@@ -23,6 +24,9 @@ SearchOptions search_options_for(const RunSetup& setup) {
   SearchOptions options = search_options(setup.options);
   options.default_seconds = setup.series.default_seconds.value_or(options.default_seconds);
   options.is_one_of_many = setup.series.is_one_of_many;
+  // A launcher falls back on the baseline, and so needs to know whether that is right.
+  if (const std::optional<CallSetup>& call = setup.instance->problem().call; call && call->baseline)
+    options.first = {*call->baseline};
   if (!setup.series.only.empty()) {
     return {.strategy = StrategyKind::random,
             .budget = setup.series.extends.size() + setup.series.only.size(),
@@ -102,6 +106,7 @@ SearchRun::SearchRun(std::shared_ptr<SessionState> session, RunSetup setup)
       earlier_seconds_(session_->trace().totals()),
       observers_(setup_.options.observers) {
   if (setup_.options.output) require_replaceable(*setup_.options.output, FileKind::results);
+  databases_ = setup_.series.databases;
   // A bad database is refused before anything is written.
   for (const Path& path : setup_.options.databases) {
     if (times_ && !setup_.options.without_priors) databases_.push_back(&session_->database(path));
@@ -109,7 +114,8 @@ SearchRun::SearchRun(std::shared_ptr<SessionState> session, RunSetup setup)
   if (setup_.options.output && times_)
     journal_.emplace(*setup_.options.output, session_->cluster().is_job());
   const CompilerChoice choice =
-      pipeline_.prepare(setup_.judge ? *setup_.judge : instance(), setup_.options, setup_.sanitize);
+      pipeline_.prepare(setup_.judge ? *setup_.judge : instance(), setup_.options,
+                        setup_.sanitize ? Task::sanitize : Task::tune);
   results_.run = describe_run(choice);
   if (times_) {
     fingerprint_ = fingerprint_of(instance(), results_.run, setup_.options.energy,
@@ -123,6 +129,8 @@ SearchRun::SearchRun(std::shared_ptr<SessionState> session, RunSetup setup)
   if (!choice.note.empty()) observers_.on_note(choice.note);
   if (journal_) {
     resume();
+  } else if (setup_.series.optional_journal) {
+    resume_if_possible();
   } else {
     results_.trials = std::move(setup_.series.extends);
   }
@@ -166,14 +174,15 @@ RunInfo SearchRun::describe_run(const CompilerChoice& choice) const {
           .seed = search_options_.seed,
           .planned = plan_.most_trials,
           .time_limit_s = plan_.time_limit_s,
-          .default_configuration = times_ ? instance().default_configuration() : std::nullopt,
+          .default_configuration = times_ ? pipeline_.baseline() : std::nullopt,
           .data_seed = times_ ? pipeline_.data_seed() : 0,
           .constant_scalars = instance().constant_scalars(),
           .choices = problem.choices,
           .space_is_estimated = !instance().space().listed(),
           .effort = plan_.stops_when_converged ? std::string(name_of(search_options_.effort)) : "",
           .weight = setup_.series.weight,
-          .second_objective = setup_.options.second_objective};
+          .second_objective = setup_.options.second_objective,
+          .evidence = times_ ? evidence_of(problem) : Evidence{}};
 }
 
 /// Ends the run at once where its series has finished it before, and nothing has changed since.
@@ -182,7 +191,7 @@ bool SearchRun::take_over_stored_results() {
   if (!stored || !journal_) return false;
   const RunInfo& run = results_.run;
   const std::string file = setup_.options.output->filename();
-  if (stored->run.constraints != run.constraints || stored->run.source_hash != run.source_hash ||
+  if (stored->run.constraints != run.constraints ||
       !std::ranges::equal(stored->run.parameters, run.parameters, {}, &Parameter::values,
                           &Parameter::values) ||
       !journal_->is_finished(fingerprint_)) {
@@ -208,21 +217,32 @@ void SearchRun::resume() {
   Journal::Opening opening =
       journal.open(fingerprint_, results_.run, setup_.options.fresh && !extends,
                    [&](const Trial& trial) { return space.find(trial.parameters).has_value(); });
-  // The journal hears of each trial first, so that no other observer's exception can cost it a row.
-  observers_.put_first(journal);
   if (!opening.note.empty()) observers_.on_note(opening.note);
   for (Trial& trial : opening.trials) {
     const Config config = space.find(trial.parameters).value();
     trial.parameters = space.assignment(config);
     // Older journals do not name a trial's kernel.
     if (trial.timing && trial.kernel.empty())
-      trial.kernel = first_kernel_of(instance().tuned_workload(config));
+      trial.kernel = first_kernel_of(instance().tuned_workload(trial.parameters));
     results_.trials.push_back(std::move(trial));
   }
+  // The journal hears of each trial first, so that no other observer's exception can cost it a row.
+  observers_.put_first(journal);
   if (results_.trials.empty()) return;
   observers_.on_note(fmt::format("Resuming with {} from {}; Options::fresh starts anew",
                                  counted(static_cast<double>(results_.trials.size()), "row"),
                                  journal.path().string()));
+}
+
+void SearchRun::resume_if_possible() {
+  try {
+    journal_.emplace(*setup_.series.optional_journal).ignore_write_errors();
+    resume();
+  } catch (const Error&) {
+    // The journal has not become an observer yet.
+    results_.trials.clear();
+    journal_.reset();
+  }
 }
 
 void SearchRun::begin() {
@@ -279,8 +299,7 @@ void SearchRun::step(double seconds) {
     if (progress.has_more_at_once) return;
   } else if (std::optional<FinalRound> round = final_round_->step()) {
     results_.final_round = std::move(*round);
-    for (std::string& warning : doubts_about(results_, instance()))
-      recorder_->warn(std::move(warning));
+    for (const std::string& warning : doubts_about(results_, instance())) recorder_->doubt(warning);
     if (setup_.options.energy != EnergyOf::none && lacks_energy(results_))
       recorder_->warn("no energy was measured, as the energy counter stands still");
     summarise();
@@ -309,7 +328,10 @@ void SearchRun::summarise() {
 
 void SearchRun::end() {
   phase_ = Phase::over;
-  if (times_) results_.run.problem_hash = problem_hash(fingerprint_, pipeline_.included_files());
+  if (times_) {
+    results_.run.problem_hash = problem_hash(fingerprint_, pipeline_.included_files());
+    results_.run.evidence.included_files = hashes_of(pipeline_.included_files());
+  }
   pipeline_.release();
   session_.release();
   results_.wall_s = seconds_since(setup_.start);

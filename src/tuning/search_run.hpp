@@ -26,6 +26,10 @@ struct SeriesContext {
   std::vector<Assignment> only;
   /// The run carries on from a finished one, which had these rows.
   std::vector<Trial> extends;
+  /// A run without an output resumes from the journal beside this name, as far as that works.
+  std::optional<Path> optional_journal;
+  /// The model starts from these as from those of the options.
+  std::vector<const Database*> databases;
 };
 
 struct RunSetup {
@@ -63,6 +67,7 @@ class SearchRun {
   RunInfo describe_run(const CompilerChoice& choice) const;
   bool take_over_stored_results();
   void resume();
+  void resume_if_possible();
   void begin();
   void add_what_is_known();
   void step(double seconds);

@@ -17,6 +17,13 @@ void apply(const Measurement& measurement, Trial& trial) {
     trial.withheld_timing = earlier ? earlier : measurement.timing;
 }
 
+std::string wider_data_warning(const Trial& example) {
+  return fmt::format(
+      "no configuration passed on data beyond the usual range, so those that failed only there "
+      "count as right. For example, {}: {}",
+      describe(example.parameters), example.message);
+}
+
 Trial forgiven(Trial trial) {
   if (!trial.withheld_timing) return trial;
   apply({.timing = std::exchange(trial.withheld_timing, std::nullopt), .audited = true}, trial);
@@ -82,10 +89,8 @@ bool TrialRecorder::forgive_wider_data() {
   const auto first = std::ranges::find_if(
       results_.trials, [](const Trial& trial) { return trial.withheld_timing.has_value(); });
   if (first == results_.trials.end()) return false;
-  warn(
-      fmt::format("no configuration passed on data beyond the usual range, so those that failed "
-                  "only there count as right. For example, {}: {}",
-                  describe(first->parameters), first->message));
+  evidence().forgives_wider_data = true;
+  doubt(wider_data_warning(*first));
   for (std::size_t i = 0; i < results_.trials.size(); ++i) {
     results_.trials[i] = forgiven(std::move(results_.trials[i]));
     index(i);
@@ -93,10 +98,15 @@ bool TrialRecorder::forgive_wider_data() {
   return true;
 }
 
-void TrialRecorder::give_up_default_configuration() {
-  warn(fmt::format(
-      "the default configuration, {}, cannot run, so the results were compared with nothing",
-      describe(std::exchange(results_.run.default_configuration, std::nullopt).value())));
+void TrialRecorder::set_baseline(const std::optional<Assignment>& baseline,
+                                 const std::vector<std::string>& failures) {
+  if (results_.run.verified || results_.run.kind != RunKind::tune) return;
+  results_.run.default_configuration = baseline;
+  evidence().judge = baseline ? Judge::baseline : Judge::none;
+  evidence().judge_identity = describe(baseline.value_or(Assignment{}));
+  if (failures.empty()) return;
+  warn(fmt::format("the baseline cannot run, so the results were compared with {}. {}",
+                   baseline ? "those of " + describe(*baseline) : "nothing", failures[0]));
 }
 
 void TrialRecorder::overrule(std::size_t trial, const Measurement& measurement) {

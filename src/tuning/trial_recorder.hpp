@@ -34,8 +34,15 @@ class TrialRecorder {
   void mark_audited(std::size_t trial);
   /// Lets the trials that failed only on wider data pass after all. Returns whether there are any.
   bool forgive_wider_data();
-  /// Notes that the default configuration could not run, so that nothing is compared.
-  void give_up_default_configuration();
+  /// `failures` say why the configurations before it could not be the baseline.
+  void set_baseline(const std::optional<Assignment>& baseline,
+                    const std::vector<std::string>& failures);
+  Evidence& evidence() { return results_.run.evidence; }
+  /// Gives a warning that stays with the verdicts.
+  void doubt(const std::string& warning) {
+    warn(warning);
+    evidence().warnings.push_back(warning);
+  }
   void warn(std::string warning) { results_.warnings.push_back(std::move(warning)); }
 
  private:
@@ -52,6 +59,7 @@ class TrialRecorder {
 };
 
 void apply(const Measurement& measurement, Trial& trial);
+std::string wider_data_warning(const Trial& example);
 /// Returns the trial as it would be if a failure on wider data did not count.
 Trial forgiven(Trial trial);
 

@@ -28,11 +28,10 @@ std::vector<Assignment> worth_another_try(const Results& results, const Instance
     if (chosen.size() == kMostRemembered ||
         (!chosen.empty() && objective.cost(trial) > kFurthestBehind * best))
       break;
-    const std::optional<Config> config = instance.space().find(trial.parameters);
-    if (!config) continue;
+    if (!instance.space().find(trial.parameters)) continue;
     std::vector<Extent> shape;
     try {
-      for (const LaunchSpec& launch : instance.tuned_workload(*config).launches)
+      for (const LaunchSpec& launch : instance.tuned_workload(trial.parameters).launches)
         shape.insert(shape.end(), {launch.grid, launch.block});
     } catch (const ExpressionError&) {
       // It cannot be launched at this size, which will cost its row if the search comes to it.
@@ -54,7 +53,7 @@ double size_distance(const Assignment& a, const Assignment& b) {
     if (other == b.end()) {
       distance += kFarthestTrusted;
     } else if (other->second != size) {
-      distance += kAnyDifference + std::abs(std::log(size.number() / other->second.number()));
+      distance += kAnyDifference + std::log(size_ratio(size.number(), other->second.number()));
     }
   }
   return distance;

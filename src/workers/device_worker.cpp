@@ -29,7 +29,7 @@ std::vector<Target> DeviceWorker::await_devices() {
 }
 
 void DeviceWorker::prepare(EvaluatorSetup setup, std::optional<double> timeout_s,
-                           std::function<std::string()> callback) {
+                           CallBack callback) {
   callback_ = std::move(callback);
   setup_ = std::move(setup);
   setup_->device = index_;
@@ -38,6 +38,7 @@ void DeviceWorker::prepare(EvaluatorSetup setup, std::optional<double> timeout_s
   setup_limit_s_ = timeout_s ? std::max(kReferenceFactor * *timeout_s, kLeastSetupSeconds)
                              : kDefaultSetupSeconds;
   failed_setups_ = 0;
+  baseline_failure_.clear();
   if (worker_) {
     send_setup();
   } else {
@@ -117,22 +118,24 @@ void DeviceWorker::begin_step(const Step& step) {
 double DeviceWorker::limit_for(const Step& step) const {
   if (step.candidate) return timeout_.seconds();
   if (step.data != DataSet::usual) return reference_timeout_.seconds();
-  // A stand-in is one of the configurations, and may hang as they may.
-  return setup_->reference_stands_in ? timeout_.seconds() : setup_limit_s_;
+  // The baseline is one of the configurations, and may hang as they may.
+  return setup_->reference_is_baseline && !setup_->cases[0].callback ? timeout_.seconds()
+                                                                     : setup_limit_s_;
 }
 
 /// The time that the caller's function takes says nothing about a launch.
-void DeviceWorker::run_callback() {
-  worker_->send(CallbackTurn{callback_()});
+void DeviceWorker::run_callback(const std::string& buffer) {
+  worker_->send(CallbackTurn{callback_(buffer)});
   step_start_ = Clock::now();
-  worker_->expect_within(setup_limit_s_);
+  worker_->expect_within(!buffer.empty() && step_ ? step_->launches * limit_for(*step_)
+                                                  : setup_limit_s_);
 }
 
 void DeviceWorker::handle(Body body) {
   if (const auto* step = std::get_if<Step>(&body)) {
     begin_step(*step);
-  } else if (std::holds_alternative<CallbackTurn>(body)) {
-    run_callback();
+  } else if (const auto* turn = std::get_if<CallbackTurn>(&body)) {
+    run_callback(turn->text);
   } else if (const auto* failure = std::get_if<Failure>(&body)) {
     handle_failure(*failure);
   } else if (const auto* prepared = std::get_if<SetupReply>(&body)) {
@@ -166,12 +169,14 @@ void DeviceWorker::handle_failure(const Failure& failure) {
 }
 
 /// Returns whether the reference has failed where the run can do without it: on data that the
-/// problem never promised, or as a mere stand-in.
+/// problem never promised, or as a baseline whose place another configuration can take.
 bool DeviceWorker::excuse_reference(const std::string& cause) {
   if (!step_ || step_->candidate || (state_ == State::ready && !request_)) return false;
   if (step_->data != DataSet::usual)
     return setup_->dropped.emplace(step_->data, "the reference fails: " + one_line(cause)).second;
-  if (!setup_->reference_stands_in || !setup_->reference || state_ == State::ready) return false;
+  if (!setup_->reference_is_baseline || callback_ || !setup_->reference || state_ == State::ready)
+    return false;
+  baseline_failure_ = one_line(cause);
   setup_->reference.reset();
   return true;
 }

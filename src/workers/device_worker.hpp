@@ -30,12 +30,11 @@ class DeviceWorker {
   const std::string& label() const { return label_; }
 
   /// Begins a search. Without `timeout_s`, the limit for a launch follows the times seen.
-  void prepare(EvaluatorSetup setup, std::optional<double> timeout_s,
-               std::function<std::string()> callback = {});
+  void prepare(EvaluatorSetup setup, std::optional<double> timeout_s, CallBack callback = {});
   /// This is empty until the reference has run.
   const std::optional<SetupReply>& prepared() const { return prepared_; }
-  /// Returns whether results are compared with a kernel's. A stand-in that fails is given up.
-  bool has_reference() const { return setup_ && setup_->reference; }
+  /// Says why the baseline was given up as the reference, if it was.
+  const std::string& baseline_failure() const { return baseline_failure_; }
   bool idle() const { return state_ == State::ready && !request_ && !reply_; }
   /// This may be called only while idle().
   void submit(MeasureRequest request);
@@ -56,7 +55,7 @@ class DeviceWorker {
   void deliver(const std::vector<Data*>& needed);
   void send_setup();
   void send_request();
-  void run_callback();
+  void run_callback(const std::string& buffer);
   void begin_step(const Step& step);
   double limit_for(const Step& step) const;
   void handle(Body body);
@@ -78,13 +77,14 @@ class DeviceWorker {
   bool has_opened_device_ = false;
 
   std::optional<EvaluatorSetup> setup_;
-  std::function<std::string()> callback_;
+  CallBack callback_;
   std::optional<SetupReply> prepared_;
   Timeout timeout_ = Timeout::for_launches(std::nullopt);
   /// This limits the reference on other data than the usual, where it may never end.
   Timeout reference_timeout_ = Timeout::for_launches(std::nullopt);
   double setup_limit_s_ = 0;
   int failed_setups_ = 0;
+  std::string baseline_failure_;
 
   std::optional<MeasureRequest> request_;
   int attempts_ = 0;

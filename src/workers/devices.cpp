@@ -11,7 +11,7 @@ namespace {
 constexpr std::array kBackends{Backend::amd, Backend::nvidia, Backend::cpu};
 
 /// What one rank sees, and the worker that looked.
-struct View {
+struct RankView {
   int rank;
   std::unique_ptr<DeviceWorker> scout;
   std::vector<Target> devices;
@@ -19,26 +19,26 @@ struct View {
 };
 
 /// Leaves out the ranks that have no device. Throws Error with the reason where none has.
-std::vector<View> views_of(Backend backend, WorkerContext& context) {
-  std::vector<View> views;
+std::vector<RankView> views_of(Backend backend, WorkerContext& context) {
+  std::vector<RankView> views;
   views.reserve(context.cluster.size());
   for (int rank = 0; rank < context.cluster.size(); ++rank)
     views.push_back({rank, std::make_unique<DeviceWorker>(backend, rank, context), {}});
   std::string reason;
-  for (View& view : views) {
+  for (RankView& view : views) {
     try {
       view.devices = view.scout->await_devices();
     } catch (const Error& error) {
       reason = error.what();
     }
   }
-  std::erase_if(views, [](const View& view) { return view.devices.empty(); });
+  std::erase_if(views, [](const RankView& view) { return view.devices.empty(); });
   if (views.empty()) throw Error(reason);
   return views;
 }
 
-std::vector<View> best_views(const SessionOptions& options, WorkerContext& context,
-                             std::vector<std::string>& notes) {
+std::vector<RankView> best_views(const SessionOptions& options, WorkerContext& context,
+                                 std::vector<std::string>& notes) {
   for (const Backend backend : kBackends) {
     try {
       if (backend == options.backend.value_or(backend)) return views_of(backend, context);
@@ -57,8 +57,20 @@ std::vector<View> best_views(const SessionOptions& options, WorkerContext& conte
   return {};
 }
 
-std::vector<int> wanted_indices(const SessionOptions& options, const View& view, bool in_job) {
+std::vector<int> wanted_indices(const SessionOptions& options, const RankView& view, bool in_job) {
   std::vector<int> indices = options.devices.value_or(in_job ? std::vector<int>{} : std::vector{0});
+  if (const std::string& address = options.device_address;
+      !address.empty() &&
+      (indices.at(0) >= std::ssize(view.devices) || view.devices[indices[0]].address != address)) {
+    const auto found = std::ranges::find(view.devices, address, &Target::address);
+    if (found == view.devices.end()) {
+      throw Error(
+          fmt::format("a worker cannot see the device at {}; has a variable such as "
+                      "CUDA_VISIBLE_DEVICES changed?",
+                      address));
+    }
+    return {static_cast<int>(found - view.devices.begin())};
+  }
   for (const int index : indices) {
     if (index < std::ssize(view.devices)) continue;
     throw InputError(fmt::format(
@@ -74,13 +86,13 @@ std::vector<int> wanted_indices(const SessionOptions& options, const View& view,
 /// One device, with each rank that sees it and its number there.
 struct Claims {
   std::string label;
-  std::vector<std::pair<View*, int>> claimants;
+  std::vector<std::pair<RankView*, int>> claimants;
 };
 
-std::vector<Claims> claims_in(std::vector<View>& views, const SessionOptions& options,
+std::vector<Claims> claims_in(std::vector<RankView>& views, const SessionOptions& options,
                               const Cluster& cluster) {
   std::vector<Claims> all;
-  for (View& view : views) {
+  for (RankView& view : views) {
     for (const int index : wanted_indices(options, view, cluster.is_job())) {
       // Ranks number their devices as their environment says, so only the address tells them apart.
       const Target& device = view.devices[index];
@@ -129,7 +141,7 @@ std::vector<BackendSurvey> survey_backends() {
 
 ChosenDevices choose_devices(const SessionOptions& options, WorkerContext& context) {
   ChosenDevices chosen;
-  std::vector<View> views = best_views(options, context, chosen.notes);
+  std::vector<RankView> views = best_views(options, context, chosen.notes);
   if (views[0].devices[0].is_gpu()) chosen.notes.clear();
   const std::vector<Claims> devices = claims_in(views, options, context.cluster);
   for (const auto& [label, claimants] : devices) {

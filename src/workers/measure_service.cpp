@@ -40,13 +40,17 @@ Body MeasureService::prepare(EvaluatorSetup setup) {
   const bool is_warm = last_search_end_ && seconds_since(*last_search_end_) < kSecondsStillWarm;
   evaluator_ = std::make_unique<Evaluator>(*device_, std::move(setup), spans_, announce_, is_warm,
                                            call_back_);
-  return SetupReply{evaluator_->reference_timing(), evaluator_->warnings()};
+  return SetupReply{evaluator_->reference_timing(), evaluator_->warnings(),
+                    evaluator_->reference_writes_nothing()};
 }
 
 Body MeasureService::measure(const MeasureRequest& request) {
   try {
     if (request.kind == MeasureRequest::Kind::copy)
       return MeasureReply{.copy_rate = evaluator_->copy_rate(request.copy_bytes)};
+    if (request.kind == MeasureRequest::Kind::check)
+      return MeasureReply{
+          .measurements = {evaluator_->check(request.candidates.front(), request.audits.front())}};
     if (request.kind == MeasureRequest::Kind::single)
       return MeasureReply{
           .measurements = {evaluator_->measure(request.candidates.front(), request.best_ms,

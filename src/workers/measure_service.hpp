@@ -13,7 +13,7 @@ class MeasureService {
   using DeviceOpener = std::function<std::unique_ptr<Device>(int index)>;
 
   MeasureService(DeviceOpener open, SpanSink& spans, Evaluator::Announce announce,
-                 Evaluator::CallBack call_back = {})
+                 CallBack call_back = {})
       : open_(std::move(open)),
         spans_(spans),
         announce_(std::move(announce)),
@@ -29,7 +29,7 @@ class MeasureService {
   DeviceOpener open_;
   SpanSink& spans_;
   Evaluator::Announce announce_;
-  Evaluator::CallBack call_back_;
+  CallBack call_back_;
   std::map<std::string, Data> data_;
   std::unique_ptr<Device> device_;
   std::unique_ptr<Evaluator> evaluator_;

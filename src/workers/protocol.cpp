@@ -53,8 +53,10 @@ HIPTUNE_ARCHIVE(CompileResult, program, log, milliseconds, cached, included_file
 
 HIPTUNE_ARCHIVE(Tolerance, relative, absolute, terms, accumulator, guessed_terms, mean_square)
 HIPTUNE_ARCHIVE(Fill, low, high, step, first)
+HIPTUNE_ARCHIVE(View, region, offset, shape, strides, overlaps)
 HIPTUNE_ARCHIVE(BufferSpec, name, type, count, role, tolerance, fills, content, expected, scales,
-                seed, takes_any_data, any_order, content_is_on_device)
+                seed, takes_any_data, any_order, content_is_on_device, is_on_loan, is_compared,
+                may_be_output, view)
 HIPTUNE_ARCHIVE(TensorMap, shape, stride_bytes, box, swizzle_bytes)
 HIPTUNE_ARCHIVE(TextureSpec, width, height, channels, pitch)
 HIPTUNE_ARCHIVE(ArgumentSpec, kind, name, bytes, buffer, map, texture, parts, offset)
@@ -65,12 +67,12 @@ HIPTUNE_ARCHIVE(Workload, own_buffers, launches, variables, refusal)
 HIPTUNE_ARCHIVE(TestCase, label, buffers, reference, callback, callback_copies)
 HIPTUNE_ARCHIVE(TimingMethod, timer, cache, statistic, warmup, iters, iters_inner)
 HIPTUNE_ARCHIVE(EvaluatorSetup, device, target, method, utilities, reference, cases, untimed,
-                reference_stands_in, data_seed, dropped, energy)
+                reference_is_baseline, is_of_call, data_seed, dropped, energy)
 
-HIPTUNE_ARCHIVE(CallbackTurn, verdict)
+HIPTUNE_ARCHIVE(CallbackTurn, text)
 HIPTUNE_ARCHIVE(Energy, joules_per_launch, watts)
 HIPTUNE_ARCHIVE(Timing, time, low, high, samples, energy)
-HIPTUNE_ARCHIVE(SetupReply, reference, warnings)
+HIPTUNE_ARCHIVE(SetupReply, reference, warnings, reference_writes_nothing)
 HIPTUNE_ARCHIVE(Candidate, program, workloads)
 HIPTUNE_ARCHIVE(MeasureRequest, kind, candidates, best_ms, copy_bytes, audits, race_seconds)
 HIPTUNE_ARCHIVE(Step, candidate, test_case, launches, data, timing)

@@ -23,6 +23,7 @@ struct Hello {
 struct SetupReply {
   std::optional<Timing> reference;
   std::vector<std::string> warnings;
+  bool reference_writes_nothing = false;
 };
 
 /// Asks a measuring worker to free the device memory of its last setup. It has no reply.
@@ -32,6 +33,8 @@ struct MeasureRequest {
   enum class Kind {
     /// Checks and times one candidate, as in the search.
     single,
+    /// Checks and audits one candidate, for a launcher.
+    check,
     /// Checks several candidates and times them side by side, as in the final round.
     race,
     /// Times a copy within the device, and has no candidate.
@@ -73,7 +76,9 @@ struct DataDelivery {
 /// A measuring worker sends this to have the problem's DeviceCallback run, and gets it back with
 /// what that said.
 struct CallbackTurn {
-  std::string verdict;
+  /// A worker names a buffer on loan to get its content, or none for the DeviceCallback, whose
+  /// verdict then comes back in this.
+  std::string text;
 };
 
 /// Returns every Data in a request, for the coordinator to deliver and the worker to fill in.

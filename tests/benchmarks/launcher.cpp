@@ -38,12 +38,12 @@ void measure_host(const Target& target) {
   const Assignment parameters = scale(nullptr, n, 2, x.get(), y.get()).parameters;
   const CompiledChoice bare = ChoiceCompiler({}).compile(
       instance_with(validate(problem.definition()), {.sizes = {{"n", n}}}, target, parameters),
-      CompilerKind::automatic);
+      parameters, CompilerKind::automatic);
   const LaunchSpec& spec = bare.workload.launches.at(0);
   hipModule_t module = nullptr;
   hipFunction_t kernel = nullptr;
-  require(hipModuleLoadData(&module, bare.program.code.data()));
-  require(hipModuleGetFunction(&kernel, module, bare.program.kernels.at(0).symbol.c_str()));
+  require(hipModuleLoadData(&module, bare.program->code.data()));
+  require(hipModuleGetFunction(&kernel, module, bare.program->kernels.at(0).symbol.c_str()));
   std::array<std::vector<double>, 2> times;
   for (int round = 0; round < 101; ++round) {
     // The scalar and the output change in every call, which is the launcher's worst case.

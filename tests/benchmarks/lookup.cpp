@@ -12,8 +12,8 @@ int main() {
     const auto start = hiptune::Clock::now();
     for (long long i = 0; i < kCalls; ++i) {
       const long long size = 64 + 8 * (i % 1000);
-      found += tuned::lookup("xgemm", "32", device, architecture,
-                             {{"m", size}, {"n", size}, {"k", size}})
+      found += tuned::nearest("xgemm", "32", device, architecture,
+                              {{"m", size}, {"n", size}, {"k", size}})
                    ? 1
                    : 0;
     }

@@ -1,9 +1,10 @@
 """hiptune.Kernel on an RMS norm, beside Helion's tuner, torch.compile, CuPy and Triton.
 
-It needs the installed wheel, PyTorch, CuPy, Triton and Helion 1.4.
+It needs the installed wheel, PyTorch, CuPy and Triton, and for its last part Helion 1.4.
 """
 
 import functools
+import importlib.util
 import os
 import statistics
 import tempfile
@@ -17,7 +18,6 @@ import torch
 import triton
 import triton.language as tl
 from harness import ROOT
-from helion.autotuner import EnumFragment, external
 
 SOURCE = ROOT / "tests/cases/rmsnorm.hip"
 ROWS, COLUMNS, EPSILON = 8192, 4096, 1e-6
@@ -59,6 +59,8 @@ def raw_kernel(values: Mapping[str, int], rows: int) -> Callable[..., None]:
 
 
 def tune_with_helion(x: Any, weight: Any) -> Callable[[], Any]:
+    from helion.autotuner import EnumFragment, external
+
     def build(values: Mapping[str, int]) -> Callable[[Any, Any], Any]:
         # Its spaces have no constraints, so a block that is too large loses rows.
         fitted = {name: values[name] for name in PARAMETERS}
@@ -161,6 +163,8 @@ def main() -> None:
         "torch.compile": lambda: compiled(x, weight),
     }
     show("kernel time, us", kernel_microseconds(calls))
+    if importlib.util.find_spec("helion") is None:
+        return
     start = time.perf_counter()
     helions = tune_with_helion(x, weight)
     show("seconds to the winner", {"hiptune": own_seconds, "Helion": time.perf_counter() - start})

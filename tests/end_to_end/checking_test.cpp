@@ -184,10 +184,10 @@ TEST_SUITE("engine") {
     CHECK_HAS(warnings_of(box), "skips work");
   }
 
-  TEST_CASE("with no reference, configurations are compared with the default one") {
+  TEST_CASE("with no reference, configurations are compared with the baseline") {
     const Sandbox box;
     write_modes(box, 2, "y[i] = alpha * x[i];", R"({"reference": null})");
-    CHECK(occurrences(box.tune("problem.json"), "unverified, but consistent") == 2);
+    CHECK(occurrences(box.tune("problem.json"), "matches the baseline") == 2);
     CHECK(box.results()["verification"]["level"] == "consistent");
     CHECK(box.results()["verified"] == false);
 
@@ -195,9 +195,8 @@ TEST_SUITE("engine") {
       if (MODE == 0) for (volatile int slow = 0; slow < 1000; ++slow) {})",
                 R"({"reference": null})");
     box.tune("problem.json");
-    CHECK(box.trials_by("MODE")[1]["status"] == "ok");
-    CHECK(box.results()["verification"]["level"] == "inconsistent");
-    CHECK_HAS(warnings_of(box), "default configuration, MODE=0");
+    CHECK(box.trials_by("MODE")[1]["status"] == "wrong_result");
+    CHECK_HAS(warnings_of(box), "the results of the baseline, MODE=0");
   }
 }
 

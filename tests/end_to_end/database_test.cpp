@@ -88,7 +88,8 @@ TEST_SUITE("engine") {
       #include "tuned.hpp"
       void show(const char* device, const char* architecture, long long n) {
         const char* levels[] = {"", "device", "architecture", "vendor", "global"};
-        const tuned::Found found = tuned::lookup("k", "32", device, architecture, {{"n", n}});
+        const tuned::Found found = tuned::nearest("k", "32", device, architecture, {{"n", n}});
+        if (bool(tuned::lookup("k", "32", device, architecture, {{"n", n}})) != found.is_checked) std::puts("unchecked");
         if (!found) std::puts("none");
         else std::printf("%g %s %s\n", found.number("BLOCK"), levels[int(found.match)], found.exact_size ? "exact" : "nearest");
       }
@@ -141,7 +142,7 @@ TEST_SUITE("engine") {
         return text;
       };
       calls +=
-          fmt::format("show(tuned::lookup(\"k\", \"32\", \"{}\", \"{}\", {{{}}}, {{{}}}, {}));\n",
+          fmt::format("show(tuned::nearest(\"k\", \"32\", \"{}\", \"{}\", {{{}}}, {{{}}}, {}));\n",
                       query.device.device, query.device.architecture, list(query.sizes),
                       list(query.scalars), query.device.compute_units);
     }

@@ -34,16 +34,16 @@ constexpr const char* kThreeSpeeds =
     y[i] = (MODE == 1 ? 1 : alpha) * x[i];)";
 
 void check_application(const std::string& program) {
-  const Sandbox box;
+  const Sandbox box(Caching::own);
   const auto run = [&](const std::string& task, const std::string& variables = "") {
     const Outcome outcome = box.run(fmt::format("{} {} scale.json {}", variables, program, task));
     REQUIRE_MESSAGE(outcome.code == 0, task, outcome.output);
     return outcome.output;
   };
   CHECK_HAS(run("threads", "HIPTUNE_CAPTURE=seen HIPTUNE_CAPTURE_DATA=1"),
-            "the default, as no record suits");
+            "which is no winner, as no record suits");
   CHECK(box.run("sort seen/scale_32_shapes.csv").output == "1000\n1001\n1002\nn\n");
-  CHECK_HAS(run("graph"), "once before a stream is captured");
+  CHECK_HAS(run("graph"), "a graph gets the baseline");
   const std::string tuner = program.substr(0, program.rfind("launcher_application")) + "hiptune";
   CHECK_HAS(
       box.run(tuner + " tune seen/scale_32/problem.json --budget 1 --cache warm --iters 2").output,
@@ -56,7 +56,7 @@ void check_application(const std::string& program) {
   CHECK_HAS(run("once"), "tuned: 1");
   box.run("rm db.json");
   const std::string background = run("background");
-  CHECK_HAS(background, "the default");
+  CHECK_HAS(background, "no winner");
   CHECK_HAS(background, "tuned: 1");
   CHECK_HAS(run("once"), "which took");
 }
@@ -75,7 +75,8 @@ TEST_SUITE("engine") {
     const LaunchChoice other = scaled(nearest, 300, 7);
     CHECK((other.origin == LaunchChoice::Origin::record && !other.is_tuned && !other.exact_size));
     Launcher strict = launcher_in(box, WhenUntuned::use_default);
-    CHECK(describe(scaled(strict, 300, 7).parameters) == "MODE=0");
+    CHECK(describe(scaled(strict, 3000, 7).parameters) == "MODE=0");
+    CHECK(describe(scaled(strict, 300, 7).parameters) == "MODE=2");
     CHECK(describe(scaled(strict, 256, 7).parameters) == "MODE=2");
   }
 
@@ -85,7 +86,7 @@ TEST_SUITE("engine") {
     Launcher tuning = launcher_in(box, WhenUntuned::tune_now);
     CHECK(describe(scaled(tuning, 256, 1).parameters) == "MODE=1");
     Launcher nearest = launcher_in(box, WhenUntuned::use_nearest);
-    CHECK(describe(scaled(nearest, 256, 3).parameters) == "MODE=0");
+    CHECK(describe(scaled(nearest, 256, 3).parameters) == "MODE=2");
     CHECK(describe(scaled(tuning, 256, 3).parameters) == "MODE=2");
     Launcher later = launcher_in(box, WhenUntuned::tune_now);
     CHECK(scaled(later, 256, 5).origin == LaunchChoice::Origin::record);
@@ -139,13 +140,12 @@ TEST_SUITE("engine") {
     CHECK_HAS(scaled(stale, 256, 2).description, "with an older source");
     box.run("sed -i 's/MODE/KIND/g' problem.json problem.hip");
     Launcher renamed = launcher_in(box, WhenUntuned::use_nearest);
-    CHECK_HAS(scaled(renamed, 256, 2).description,
-              "KIND=0, the default, as the record is of no use");
+    CHECK_HAS(scaled(renamed, 256, 2).description, "KIND=0, which is no winner");
     Launcher running = launcher_in(box, WhenUntuned::tune_now);
     box.write("db.json", "{\"records\": [");
     CHECK_HAS(complaint_of([&] { launcher_in(box, WhenUntuned::tune_now); }),
               "db.json: parse error");
-    CHECK_HAS(scaled(running, 256, 2).description, "It could not be saved");
+    CHECK(scaled(running, 256, 2).is_tuned);
     CHECK(box.read("db.json") == "{\"records\": [");
   }
 

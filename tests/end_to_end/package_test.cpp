@@ -81,7 +81,7 @@ TEST_SUITE("package") {
 
   TEST_CASE("the shared library has a versioned name, and exports only its interface") {
     const Sandbox box;
-    CHECK_HAS(box.run("readelf --dynamic $BUILD/lib/libhiptune.so").output, "[libhiptune.so.0.2]");
+    CHECK_HAS(box.run("readelf --dynamic $BUILD/lib/libhiptune.so").output, "[libhiptune.so.0.3]");
     const std::string symbols =
         box.run("nm --dynamic --defined-only --demangle $BUILD/lib/libhiptune.so").output;
     CHECK_HAS(symbols, "hiptune::Session::start");

@@ -93,11 +93,11 @@ TEST_SUITE("engine") {
     CHECK_HAS(box.tune("problem.json", 1), "any kernel would match it");
   }
 
-  TEST_CASE("a problem with no reference is unverified") {
+  TEST_CASE("a problem with no reference only matches its baseline") {
     const Sandbox box;
     box.problem(R"({"reference": null})");
     const std::string output = box.tune("problem.json");
-    CHECK(occurrences(output, "| unverified") == 8);
+    CHECK(occurrences(output, "| matches the baseline") == 8);
     CHECK(occurrences(output, "results match") == 0);
     CHECK(box.results()["verified"] == false);
   }

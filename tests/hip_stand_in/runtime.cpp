@@ -212,6 +212,17 @@ hipError_t hipStreamIsCapturing(hipStream_t /*stream*/, hipStreamCaptureStatus* 
   return hipSuccess;
 }
 
+hipError_t hipThreadExchangeStreamCaptureMode(hipStreamCaptureMode* mode) {
+  thread_local hipStreamCaptureMode present = hipStreamCaptureModeGlobal;
+  std::swap(present, *mode);
+  return hipSuccess;
+}
+
+hipError_t hipMemGetInfo(size_t* free, size_t* total) {
+  *free = *total = std::size_t{2} << 30;
+  return hipSuccess;
+}
+
 hipError_t hipMalloc(void** address, size_t bytes) { return allocate(address, bytes, false); }
 hipError_t hipFree(void* address) {
   const std::scoped_lock lock(calls);

@@ -59,25 +59,19 @@ void run_in_graph(Launcher& scale) {
   const Worksite cold(77);
   warm.launch(scale, 3);
   warm.expect(3);
-  require(hipStreamBeginCapture(site.stream(), hipStreamCaptureModeGlobal));
-  site.launch(scale, 5);
-  hipGraph_t graph = nullptr;
-  require(hipStreamEndCapture(site.stream(), &graph));
-  hipGraphExec_t instance = nullptr;
-  require(hipGraphInstantiateWithFlags(&instance, graph, 0));
-  site.expect(0);
-  require(hipGraphLaunch(instance, site.stream()));
-  site.expect(5);
-  require(hipGraphExecDestroy(instance));
-  require(hipGraphDestroy(graph));
-  require(hipStreamBeginCapture(cold.stream(), hipStreamCaptureModeGlobal));
-  try {
-    cold.launch(scale, 5);
-  } catch (const hiptune::Error& error) {
-    std::cout << error.what() << '\n';
+  for (const Worksite* captured : {&site, &cold}) {
+    require(hipStreamBeginCapture(captured->stream(), hipStreamCaptureModeGlobal));
+    captured->launch(scale, 5);
+    hipGraph_t graph = nullptr;
+    require(hipStreamEndCapture(captured->stream(), &graph));
+    hipGraphExec_t instance = nullptr;
+    require(hipGraphInstantiateWithFlags(&instance, graph, 0));
+    captured->expect(0);
+    require(hipGraphLaunch(instance, captured->stream()));
+    captured->expect(5);
+    require(hipGraphExecDestroy(instance));
+    require(hipGraphDestroy(graph));
   }
-  require(hipStreamEndCapture(cold.stream(), &graph));
-  require(hipGraphDestroy(graph));
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
-"""These tests run against the installed wheel. Those in test_gpu.py need PyTorch and a GPU."""
+"""These tests run against the installed wheel. Some files need PyTorch, and some tests a GPU."""
 
+import shutil
 from pathlib import Path
 
 import pytest
@@ -13,7 +14,7 @@ def cache_home(tmp_path_factory: pytest.TempPathFactory) -> Path:
 @pytest.fixture(autouse=True)
 def own_folder(tmp_path: Path, cache_home: Path, monkeypatch: pytest.MonkeyPatch) -> None:
     """The tests share compiled code, but no winners."""
-    for file in cache_home.glob("hiptune/python/*"):
-        file.unlink()
+    for folder in ("winners", "python"):
+        shutil.rmtree(cache_home / "hiptune" / folder, ignore_errors=True)
     monkeypatch.setenv("XDG_CACHE_HOME", str(cache_home))
     monkeypatch.chdir(tmp_path)

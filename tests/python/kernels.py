@@ -1,10 +1,14 @@
 """The kernels that the tests share."""
 
+import os
+import subprocess
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import hiptune
+import numpy
 
 CASES = Path(__file__).resolve().parents[1] / "cases"
 
@@ -39,6 +43,36 @@ def scale(faults: tuple[int, ...] = (0,), **changes: Any) -> hiptune.Kernel:
         "reference": lambda x, alpha, **_: {"y": alpha * x},
     }
     return hiptune.Kernel(SCALE, "scale", **usual | changes)
+
+
+def mix(fault: int, source: Path = CASES / "evidence/mix.hip", **changes: Any) -> hiptune.Kernel:
+    usual: dict[str, Any] = {
+        "parameters": {"FAULT": [0, fault]},
+        "block": 64,
+        "grid": "ceil_div(n, 64)",
+        "outputs": "y",
+        "key": [],
+        "reference": lambda x, negates, alpha, **_: (-alpha if negates == 1 else alpha) * x,
+        "statistic": "min",
+        "iters": 3,
+    }
+    return hiptune.Kernel(source, "mix", **usual | changes)
+
+
+def vectors(n: int = 100) -> tuple[Any, Any]:
+    return numpy.zeros(n, "float32"), numpy.random.default_rng(n).random(n, "float32")
+
+
+def by_value(results: hiptune.Results, parameter: str) -> list[hiptune.Trial]:
+    return sorted(results.trials, key=lambda trial: trial.parameters[parameter])
+
+
+def in_new_process(script: str) -> str:
+    """Returns what the script prints. It may import the tests' modules."""
+    path = os.pathsep.join([str(Path(__file__).parent), os.environ.get("PYTHONPATH", "")])
+    return subprocess.check_output(
+        [sys.executable, "-B", "-c", script], env=os.environ | {"PYTHONPATH": path}, text=True
+    )
 
 
 def narrow_sum(reference: Callable[..., Any]) -> hiptune.Kernel:

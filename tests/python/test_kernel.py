@@ -4,8 +4,6 @@ import contextlib
 import json
 import os
 import signal
-import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
@@ -15,11 +13,7 @@ import ml_dtypes
 import numpy
 import pytest
 
-from kernels import narrow_sum, scale
-
-
-def vectors(n: int = 100) -> tuple[Any, Any]:
-    return numpy.zeros(n, "float32"), numpy.random.default_rng(n).random(n, "float32")
+from kernels import in_new_process, narrow_sum, scale, vectors
 
 
 def test_only_a_right_configuration_wins_and_no_argument_is_harmed() -> None:
@@ -49,14 +43,9 @@ def test_only_a_right_configuration_wins_and_no_argument_is_harmed() -> None:
 def test_a_second_process_starts_from_the_winner_and_a_new_key_is_tuned() -> None:
     kernel = scale()
     kernel(*vectors(), 100, 3.0)
-    script = (
-        "from test_kernel import *; k = scale(); y, x = vectors(); k(y, x, 100, 2.0);"
-        "assert k.results is None and (y == 2 * x).all()"
-    )
-    subprocess.run(
-        [sys.executable, "-c", script],
-        check=True,
-        env=os.environ | {"PYTHONPATH": str(Path(__file__).parent)},
+    in_new_process(
+        "from kernels import *; k = scale(); y, x = vectors(); k(y, x, 100, 2.0);"
+        "assert k.results is None and k.checks == 0 and (y == 2 * x).all()"
     )
     for arguments in ((*vectors(), 100, 0.0), (*vectors(64), 64, 3.0)):
         earlier = kernel.results
@@ -116,16 +105,14 @@ def test_ranges_keep_the_checks_within_the_domain() -> None:
 
 
 def test_wrong_arguments_are_named_even_after_a_right_call() -> None:
-    kernel = scale()
+    kernel = scale(alignment={"x": 16})
     y, x = vectors()
     kernel(y, x, 100, 3.0)
     frozen = y.copy()
     frozen.flags.writeable = False
     for arguments, kind, words in [
         ((y, x.astype("d"), 100, 3.0), TypeError, "x points to float32, but the array has float64"),
-        ((y, vectors(200)[1][::2], 100, 3.0), ValueError, "x is not contiguous"),
         ((y, x[1:], 99, 3.0), ValueError, "x is not aligned"),
-        ((y, x[:0], 100, 3.0), ValueError, "x is empty"),
         ((y, list(x), 100, 3.0), TypeError, "x takes an array, but got a list"),
         ((y, x.astype(object), 100, 3.0), TypeError, "x cannot be read through DLPack"),
         ((frozen, x, 100, 3.0), ValueError, "y is written, but the array is read-only"),
@@ -145,6 +132,9 @@ def test_a_faulty_description_is_named() -> None:
         ({"outputs": ["x"]}, hiptune.InputError, "x, which points to const"),
         ({"grid": "m"}, hiptune.InputError, "unknown name 'm'"),
         ({"key": ["alpha"]}, hiptune.InputError, "a key reads the integer arguments"),
+        ({"grid": lambda meta: 1}, TypeError, "grid takes numbers or expressions"),
+        ({"tolerance": {"x": {"absolute": 1}}}, hiptune.InputError, "x, which is no output"),
+        ({"when_untuned": "never"}, hiptune.InputError, "'never' is none of use_nearest"),
         ({"buget": 1}, TypeError, "no option 'buget'"),
         ({"reference": lambda **_: {"z": 1}}, TypeError, "must return a dict of"),
         ({"reference": lambda **_: 1 // 0}, ZeroDivisionError, "by zero"),

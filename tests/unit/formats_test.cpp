@@ -50,13 +50,17 @@ TEST_SUITE("unit") {
   }
 
   TEST_CASE("a database of each format opens, and is written back whole") {
-    for (const char* sample : {"tests/formats/database-1.json", "tests/formats/database-2.json"}) {
+    for (const char* sample :
+         {"tests/formats/database-1.json", "tests/formats/database-2.json",
+          "tests/formats/database-3.json", "tests/formats/python-winners-2.json"}) {
       const Sandbox box;
       box.write("db.json", read_bytes(sample, kMiB));
       Database::update(box.path("db.json"), [](Database&) {});
       const Json written = Json::parse(box.read("db.json"));
-      CHECK(written["format"] == 2);
-      CHECK(written["records"] == Json::parse(read_bytes(sample, kMiB))["records"]);
+      CHECK(written["format"] == 3);
+      const Json given = Json::parse(read_bytes(sample, kMiB));
+      for (const char* key : {"records", "checks"})
+        CHECK(written.value(key, Json::array()) == given.value(key, Json::array()));
     }
   }
 

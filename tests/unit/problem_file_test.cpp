@@ -101,7 +101,7 @@ TEST_SUITE("unit") {
     const Sandbox box;
     box.problem(R"({"parameters": {"FLAG": [true], "RATE": [0.5], "TYPE": ["unsigned int"]}})");
     const Instance instance(load_problem(box.path("problem.json")), {}, {});
-    const Config first = instance.space().after({}).value();
+    const Assignment first = instance.own_configuration();
     CHECK_HAS(instance.code(first, instance.workloads(first), {}).source,
               "#define ITEMS 1\n#define FLAG 1\n#define RATE 0.5\n#define TYPE unsigned int\n");
   }

@@ -75,7 +75,7 @@ TEST_SUITE("unit") {
         .arguments = {{"n", ScalarArgument{ElementType::int32, "n"}},
                       {"y", BufferArgument{ElementType::float32, "n", Role::output}}},
         .launches = {{.kernel = "scale", .block = {"BLOCK"}, .grid = {"ceil_div(n, BLOCK)", 3}}}});
-    const LaunchSpec launch = instance_of(problem).tuned_workload({0}).launches.at(0);
+    const LaunchSpec launch = instance_of(problem).tuned_workload({{"BLOCK", 64}}).launches.at(0);
     CHECK(launch.grid == Extent{2, 3, 1});
     CHECK(launch.arguments.at(1).buffer == "y");
   }

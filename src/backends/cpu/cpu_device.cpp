@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <pthread.h>
 #include <sys/mman.h>
 #include <sys/utsname.h>
 
@@ -104,6 +105,15 @@ class SharedObject : public Module {
   std::unique_ptr<void, int (*)(void*)> library_{nullptr, ::dlclose};
 };
 
+/// A kernel's thread indices and shared memory are global, so an application's threads take turns.
+/// A fork waits for its turn too, or the child would find this locked for ever.
+std::mutex& one_at_a_time() {
+  static std::mutex mutex;
+  [[maybe_unused]] static const int kRegistered =
+      ::pthread_atfork([] { mutex.lock(); }, [] { mutex.unlock(); }, [] { mutex.unlock(); });
+  return mutex;
+}
+
 class CpuDevice : public Device {
  public:
   std::unique_ptr<Allocation> allocate(std::size_t bytes) override {
@@ -111,7 +121,7 @@ class CpuDevice : public Device {
   }
   std::unique_ptr<SharedAllocation> allocate_shared(std::size_t bytes) override {
     Descriptor file(::memfd_create("buffer", MFD_CLOEXEC));
-    if (!file || ::ftruncate(file.get(), static_cast<off_t>(bytes)) != 0)
+    if (!file || ::ftruncate(file.get(), static_cast<off_t>(std::max<std::size_t>(bytes, 1))) != 0)
       throw OutOfDeviceMemory(fmt::format("shared memory: {}", std::strerror(errno)));
     return std::make_unique<FileMemory>(std::move(file));
   }
@@ -142,10 +152,7 @@ class CpuDevice : public Device {
 
   void launch(const Call& call) override {
     const auto& entry = *static_cast<const hiptune_cpu::Entry*>(std::get<void*>(call.function));
-    // A kernel's thread indices and shared memory are global, so an application's threads take
-    // turns.
-    static std::mutex one_at_a_time;
-    const std::scoped_lock lock(one_at_a_time);
+    const std::scoped_lock lock(one_at_a_time());
     runner_.run(entry, call);
   }
   std::function<void()> capture(const std::function<void()>& enqueue) override { return enqueue; }

@@ -19,6 +19,18 @@ class HipApplicationRuntime : public ApplicationRuntime {
     return status != hipStreamCaptureStatusNone;
   }
 
+  void beside_capture(const std::function<void()>& work) override {
+    struct Relaxed {
+      hipStreamCaptureMode mode = hipStreamCaptureModeRelaxed;
+      Relaxed() { HIP_CHECK(hipThreadExchangeStreamCaptureMode(&mode)); }
+      Relaxed(const Relaxed&) = delete;
+      Relaxed& operator=(const Relaxed&) = delete;
+      ~Relaxed() { static_cast<void>(hipThreadExchangeStreamCaptureMode(&mode)); }
+    };
+    const Relaxed relaxed;
+    work();
+  }
+
   int switch_to(int device) override {
     const std::optional<int> earlier = chosen_device();
     if (earlier != device) HIP_CHECK(hipSetDevice(device));

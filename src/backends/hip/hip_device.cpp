@@ -138,10 +138,18 @@ class HipDevice : public Device {
     return std::make_unique<HipAllocation>(bytes);
   }
 
+  std::uint64_t free_bytes() override {
+    std::size_t free = 0;
+    std::size_t total = 0;
+    HIP_CHECK(hipMemGetInfo(&free, &total));
+    return free;
+  }
+
   /// Smaller allocations share a page, which would open the application's own data to a worker.
   std::unique_ptr<SharedAllocation> allocate_shared(std::size_t bytes) override {
     constexpr std::size_t kPage = 2 * kMiB;
-    return std::make_unique<HipAllocation>((bytes + kPage - 1) / kPage * kPage);
+    return std::make_unique<HipAllocation>((std::max<std::size_t>(bytes, 1) + kPage - 1) / kPage *
+                                           kPage);
   }
 
   std::unique_ptr<Allocation> open_shared(std::string_view handle) override {

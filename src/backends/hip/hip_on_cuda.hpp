@@ -12,6 +12,7 @@ using hipModule_t = CUmodule;
 using hipFunction_t = CUfunction;
 using hipTextureObject_t = CUtexObject;
 using hipStreamCaptureStatus = CUstreamCaptureStatus;
+using hipStreamCaptureMode = CUstreamCaptureMode;
 using hipIpcMemHandle_t = CUipcMemHandle;
 using hipGraph_t = CUgraph;
 using hipGraphExec_t = CUgraphExec;
@@ -20,6 +21,7 @@ inline constexpr auto hipSuccess = CUDA_SUCCESS;
 inline constexpr auto hipErrorOutOfMemory = CUDA_ERROR_OUT_OF_MEMORY;
 inline constexpr auto hipStreamNonBlocking = CU_STREAM_NON_BLOCKING;
 inline constexpr auto hipStreamCaptureModeGlobal = CU_STREAM_CAPTURE_MODE_GLOBAL;
+inline constexpr auto hipStreamCaptureModeRelaxed = CU_STREAM_CAPTURE_MODE_RELAXED;
 inline constexpr auto hipStreamCaptureStatusNone = CU_STREAM_CAPTURE_STATUS_NONE;
 inline constexpr auto hipEventDefault = CU_EVENT_DEFAULT;
 inline constexpr unsigned hipIpcMemLazyEnablePeerAccess = CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS;
@@ -37,6 +39,7 @@ inline constexpr auto hipStreamCreateWithFlags = cuStreamCreate;
 inline constexpr auto hipStreamDestroy = cuStreamDestroy;
 inline constexpr auto hipStreamSynchronize = cuStreamSynchronize;
 inline constexpr auto hipStreamBeginCapture = cuStreamBeginCapture;
+inline constexpr auto hipThreadExchangeStreamCaptureMode = cuThreadExchangeStreamCaptureMode;
 inline constexpr auto hipStreamIsCapturing = cuStreamIsCapturing;
 inline constexpr auto hipStreamEndCapture = cuStreamEndCapture;
 inline constexpr auto hipEventCreateWithFlags = cuEventCreate;
@@ -93,6 +96,8 @@ inline hipError_t hipModuleGetGlobal(void** start, size_t* bytes, hipModule_t mo
                                      const char* name) {
   return cuModuleGetGlobal(reinterpret_cast<CUdeviceptr*>(start), bytes, module, name);
 }
+
+inline hipError_t hipMemGetInfo(size_t* free, size_t* total) { return cuMemGetInfo(free, total); }
 
 inline hipError_t hipMemsetAsync(void* to, int byte, size_t bytes, hipStream_t stream) {
   return cuMemsetD8Async(reinterpret_cast<CUdeviceptr>(to), byte, bytes, stream);

@@ -42,6 +42,8 @@ struct Found {
   double time_ms = 0;
   const Parameter* parameters = nullptr;
   int count = 0;
+  /// Only nearest() finds a configuration that was not checked for such sizes.
+  bool is_checked = false;
 
   explicit operator bool() const { return match != Match::none; }
   const Parameter* begin() const { return parameters; }
@@ -143,12 +145,19 @@ struct List {
   const T* end() const { return first + count; }
 };
 
+/// The multiples of `step` from `low` to `high`.
+struct Range {
+  long long low, high, step;
+};
+
 struct Pick {
   bool (*suits)(Sizes&);
   List<Parameter> parameters;
   double time_ms;
   /// It went wrong at another size.
   bool exact_size_only;
+  /// For each of its passes, the range that this covers of each size.
+  List<List<Range>> coverage;
 };
 
 struct Point {
@@ -214,7 +223,8 @@ inline double distance(const Point& point, const Sizes& all, unsigned long long 
   double product = 1;
   for (int i = 0; given >> i != 0; ++i) {
     const double held = point.sizes.first[i];
-    if ((given >> i & 1) != 0) product *= std::max(all.at[i], held) / std::min(all.at[i], held);
+    if ((given >> i & 1) != 0)
+      product *= std::max(all.at[i], held) / std::max(std::min(all.at[i], held), 1.0);
   }
   return product;
 }
@@ -242,7 +252,17 @@ inline const Kernel* kernel_for(std::string_view name, std::string_view precisio
   return wider;
 }
 
-inline Found find(const Kernel& kernel, const Shelf& shelf, std::initializer_list<Size> sizes) {
+inline bool is_covered(const Pick& pick, const Kernel& kernel, std::initializer_list<Size> sizes) {
+  return std::any_of(pick.coverage.begin(), pick.coverage.end(), [&](const List<Range>& ranges) {
+    return std::all_of(sizes.begin(), sizes.end(), [&](const Size& size) {
+      const Range& range = ranges.first[kernel.place_of(size.name)];
+      return range.low <= size.value && size.value <= range.high && size.value % range.step == 0;
+    });
+  });
+}
+
+inline Found find(const Kernel& kernel, const Shelf& shelf, std::initializer_list<Size> sizes,
+                  bool must_be_checked) {
   Sizes all;
   std::copy(shelf.smallest_sizes.begin(), shelf.smallest_sizes.end(), all.at);
   unsigned long long given = 0;
@@ -251,48 +271,79 @@ inline Found find(const Kernel& kernel, const Shelf& shelf, std::initializer_lis
     all.at[place] = static_cast<double>(size.value);
     given |= 1ULL << place;
   }
-  // Constraints cost more than distances, so the points are tried in order, one in each pass.
-  using Rank = std::tuple<Match, double, const Point*>;
-  for (Rank tried{};;) {
-    Rank next{Match::global, HUGE_VAL, nullptr};
-    for (const Point& point : shelf.points) {
-      if (point.match < std::get<Match>(tried) || point.match > std::get<Match>(next)) continue;
-      if (!is_same_case(point, all, given & kernel.choices)) continue;
-      const Rank rank{point.match, distance(point, all, given), &point};
-      if (tried < rank && rank < next) next = rank;
-    }
-    const Point* const point = std::get<const Point*>(tried = next);
-    if (point == nullptr) return {};
-    const bool exact = std::equal(point->sizes.begin(), point->sizes.end(), all.at);
-    for (const Pick& pick : point->picks) {
+  const auto found_at = [&](const Point& point) -> Found {
+    const bool exact = std::equal(point.sizes.begin(), point.sizes.end(), all.at);
+    for (const Pick& pick : point.picks) {
       all.failed = false;
-      if ((pick.exact_size_only && !exact) || !pick.suits(all) || all.failed) continue;
-      return {point->match, exact, pick.time_ms, pick.parameters.first, pick.parameters.count};
+      if ((pick.exact_size_only && !exact) ||
+          (must_be_checked && !is_covered(pick, kernel, sizes)) || !pick.suits(all) || all.failed)
+        continue;
+      return {point.match,           exact,          pick.time_ms, pick.parameters.first,
+              pick.parameters.count, must_be_checked};
+    }
+    return {};
+  };
+  // Constraints cost more than distances, so the first pass finds only the nearest point.
+  Found found;
+  for (const bool tries_each : {false, true}) {
+    std::tuple<Match, double> best{Match::global, HUGE_VAL};
+    const Point* nearest = nullptr;
+    for (const Point& point : shelf.points) {
+      if (point.match > std::get<Match>(best)) break;
+      if (!is_same_case(point, all, given & kernel.choices)) continue;
+      const std::tuple<Match, double> rank{point.match, distance(point, all, given)};
+      if (rank >= best || (tries_each && !found_at(point))) continue;
+      best = rank;
+      nearest = &point;
+    }
+    if (nearest == nullptr || (found = found_at(*nearest))) break;
+  }
+  return found;
+}
+
+inline Found look_up(std::string_view kernel, std::string_view precision, std::string_view device,
+                     std::string_view architecture, std::initializer_list<Size> sizes,
+                     std::initializer_list<Argument> arguments, int compute_units,
+                     bool must_be_checked) {
+  architecture = plain_architecture(architecture);
+  const Kernel* const entry = kernel_for(kernel, precision, sizes);
+  if (entry == nullptr) return {};
+  for (const Variant& variant : entry->variants) {
+    if (!std::all_of(arguments.begin(), arguments.end(),
+                     [&](const Argument& argument) { return variant.has(argument); }))
+      continue;
+    for (const Shelf& shelf : variant.shelves) {
+      if (shelf.serves(device, architecture, compute_units))
+        return find(*entry, shelf, sizes, must_be_checked);
     }
   }
+  return {};
 }
 
 }  // namespace detail
 
+/// Finds the nearest configuration that has passed at sizes which cover these, or else nothing.
+///
 /// `precision` is "16", "bf16", "32", "64", "3232" or "6464". `device` and `architecture` are as
 /// the runtime gives them, or empty. Nothing is found for an unknown kernel or size. A record must
 /// have the given `arguments`, and `compute_units` tells a partition from the whole device.
 inline Found lookup(std::string_view kernel, std::string_view precision, std::string_view device,
                     std::string_view architecture, std::initializer_list<Size> sizes,
                     std::initializer_list<Argument> arguments = {}, int compute_units = 0) {
-  architecture = detail::plain_architecture(architecture);
-  const detail::Kernel* const entry = detail::kernel_for(kernel, precision, sizes);
-  if (entry == nullptr) return {};
-  for (const detail::Variant& variant : entry->variants) {
-    if (!std::all_of(arguments.begin(), arguments.end(),
-                     [&](const Argument& argument) { return variant.has(argument); }))
-      continue;
-    for (const detail::Shelf& shelf : variant.shelves) {
-      if (shelf.serves(device, architecture, compute_units))
-        return detail::find(*entry, shelf, sizes);
-    }
-  }
-  return {};
+  return detail::look_up(kernel, precision, device, architecture, sizes, arguments, compute_units,
+                         true);
+}
+
+/// Where lookup() finds nothing, this takes the nearest configuration that meets the constraints.
+/// It may be wrong at these sizes, so check its results.
+inline Found nearest(std::string_view kernel, std::string_view precision, std::string_view device,
+                     std::string_view architecture, std::initializer_list<Size> sizes,
+                     std::initializer_list<Argument> arguments = {}, int compute_units = 0) {
+  const Found checked =
+      lookup(kernel, precision, device, architecture, sizes, arguments, compute_units);
+  return checked ? checked
+                 : detail::look_up(kernel, precision, device, architecture, sizes, arguments,
+                                   compute_units, false);
 }
 
 }  // namespace tuned

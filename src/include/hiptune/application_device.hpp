@@ -15,6 +15,10 @@ namespace HIPTUNE_EXPORT hiptune {
 /// Device memory that another process of this user can open. On the cpu backend it is host memory.
 class SharedMemory {
  public:
+  SharedMemory(std::shared_ptr<SharedAllocation> allocation, std::size_t size,
+               std::size_t offset = 0)
+      : allocation_(std::move(allocation)), size_(size), offset_(offset) {}
+
   void* address() const;
   std::size_t size() const { return size_; }
   /// The result serves Options::contents or a DeviceCallback, for as long as this memory lives.
@@ -25,6 +29,8 @@ class SharedMemory {
 
   std::shared_ptr<SharedAllocation> allocation_;
   std::size_t size_ = 0;
+  /// Only the memory that a launcher lends to a worker has one, which leaves room for a guard.
+  std::size_t offset_ = 0;
 };
 
 /// Any thread may use one. Its methods throw Error where the device fails.

@@ -9,7 +9,7 @@
 
 namespace HIPTUNE_EXPORT hiptune {
 
-/// What the database keeps of the runs that share a key.
+/// What the database keeps of the runs that share a key, or of a launcher's checks of one call.
 struct Record {
   struct Row {
     Value::List values;
@@ -54,6 +54,7 @@ struct Record {
   std::set<std::string> tried = {};
   /// Database::add() numbers the records, which orders those of the same date.
   std::int64_t sequence = 0;
+  Evidence evidence = {};
 
   /// A database has one record per key.
   std::string key() const;
@@ -62,7 +63,7 @@ struct Record {
   std::string brief_key() const;
   /// Returns what messages call it.
   std::string title() const;
-  /// Returns its scalars, and its timing method and objective where they are not the default.
+  /// Returns its scalars, and whatever else of its key is not the default.
   std::string circumstances() const;
   Assignment parameters(const Row& row) const;
   /// Returns the names of its parameters and sizes that the other record lacks.
@@ -115,7 +116,15 @@ struct Match {
   /// The configuration was measured in this run. The pointer is good until the database changes.
   const Record* record = nullptr;
   double time_ms = 0;
+  /// True if it has passed under the present problem, at sizes that cover those of the query.
+  bool is_checked = false;
 };
+
+/// How a record's source compares with that of the kernel's newest record. Hashes from before
+/// version 0.3 cannot be compared with later ones.
+enum class SourceState { current, older, unknown };
+template <>
+inline constexpr std::array<std::string_view, 3> kNames<SourceState>{"current", "older", "unknown"};
 
 class Database {
  public:
@@ -124,9 +133,15 @@ class Database {
   /// If `change` throws, the file stays as it was.
   static void update(const std::filesystem::path& path,
                      const std::function<void(Database&)>& change);
+  /// Replaces the file atomically, without regard to other writers.
+  void write(const std::filesystem::path& path) const;
 
   /// Returns the records by their keys.
   const std::map<std::string, Record>& records() const { return records_; }
+  /// Returns the verdicts that launchers have stored. Their rows have no times.
+  const std::map<std::string, Record>& checks() const { return checks_; }
+  /// Adds the verdicts to those of earlier checks of the same call.
+  void add_check(Record check);
 
   // These two return what happened, as lines for the user.
   std::vector<std::string> add(Record record);
@@ -134,7 +149,8 @@ class Database {
   /// Returns the records for which `change` returns true, as it leaves them.
   Database transformed(const std::function<bool(Record&)>& change) const;
 
-  /// Returns nothing where no stored configuration suits the query. Throws Error where the kernel
+  /// Prefers a configuration that is checked for the sizes, and returns nothing where no stored one
+  /// suits the query. Throws Error where the kernel
   /// has no record in that precision, and InputError for an unknown size.
   std::optional<Match> lookup(const Query& query) const;
   /// Says which part of a query kept lookup() from finding anything.
@@ -148,18 +164,24 @@ class Database {
   /// Returns whether the kernel's parameters have changed since the record was made, or its source
   /// and the names of its sizes. Lookups leave such records out.
   bool is_outdated(const Record& record) const;
-  bool has_older_source(const Record& record) const;
+  SourceState source_state(const Record& record) const;
+  bool has_older_source(const Record& record) const {
+    return source_state(record) == SourceState::older;
+  }
   /// Returns whether the kernel's newest record for that vendor names another compiler or version.
   bool has_other_compiler(const Record& record) const;
 
  private:
-  std::string text() const;
+  std::int64_t next_sequence() const;
   void find_newest();
   const Record* newest_with_compiler(const Record& like) const;
   std::vector<std::string> changes_in(const Record& added) const;
 
   std::map<std::string, Record> records_;
+  std::map<std::string, Record> checks_;
+  /// By kernel and precision, and by those and the vendor among the records that name a compiler.
   std::map<std::pair<std::string, int>, std::string> newest_keys_;
+  std::map<std::tuple<std::string, int, std::string>, std::string> newest_keys_with_compiler_;
 };
 
 }  // namespace hiptune

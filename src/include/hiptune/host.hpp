@@ -131,7 +131,7 @@ struct Tuned {
   Assignment sizes;
   /// This is a name such as "32".
   std::string precision;
-  /// Whether there was a reference.
+  /// False where the baseline stood in for a reference.
   bool verified = false;
   std::filesystem::path file;
 };
@@ -153,6 +153,9 @@ struct HostCode {
   std::optional<DeviceCallback> callback;
   /// Writes the source of one configuration and returns its path, for kernels that are generated.
   std::function<std::filesystem::path(const Assignment&)> generate_source;
+  /// Stands for the code of a reference that is a function. Without it, a launcher trusts that
+  /// function's verdicts only until the program is built anew.
+  std::string reference_identity;
 };
 
 }  // namespace hiptune

@@ -3,6 +3,7 @@
 
 #include <complex>
 
+#include "hiptune/application_device.hpp"
 #include "hiptune/database.hpp"
 #include "hiptune/session.hpp"
 
@@ -38,6 +39,12 @@ struct LaunchArgument {
   /// This is empty for a pointer to void, or to a type such as __half that C++ itself lacks.
   std::optional<ElementType> element_type = {};
   std::size_t element_bytes = 0;
+  /// Only for an array (see Problem::array). Strides count elements, and only a strided array needs
+  /// them.
+  std::span<const std::int64_t> shape = {};
+  const std::int64_t* strides = nullptr;
+  /// For any other buffer: the bytes that it holds, if known. One that is too short is refused.
+  std::optional<std::int64_t> bytes = {};
 
  private:
   template <class T>
@@ -54,52 +61,88 @@ struct LaunchArgument {
   }
 };
 
-/// Says what a launcher does where no record is of this device, these sizes and this source.
+/// Says what a launcher does with a call whose key has no winner. docs/launcher.md has the details.
 enum class WhenUntuned {
-  /// It takes the nearest record, or else the default configuration.
+  /// Checks the nearest winners once, and falls back on the baseline.
   use_nearest,
-  /// It takes each parameter's first value, or the first valid configuration.
+  /// Checks nothing, and so runs a configuration that has passed before, or else the baseline.
   use_default,
   /// The call waits for a search.
   tune_now,
-  /// It goes on as with `use_nearest`, and switches once a search has found a winner.
+  /// Goes on as with `use_nearest`, and switches once a search has found a winner.
   tune_in_background,
+};
+template <>
+inline constexpr std::array<std::string_view, 4> kNames<WhenUntuned>{
+    "use_nearest", "use_default", "tune_now", "tune_in_background"};
+
+/// What a launcher's reference function works on.
+struct ReferenceCall {
+  std::span<const LaunchArgument> arguments;
+  /// A copy of each buffer by its name, with the same strides, and from its lowest address on.
+  const std::map<std::string, SharedMemory>& copies;
+  /// Set for the first run of a search or a check, which is on the call's own data.
+  bool is_first = false;
 };
 
 struct LauncherOptions {
-  /// Winners are looked up here, and those of the launcher's own searches are added. A built-in
-  /// tuner also has the records that come with hiptune.
+  /// Winners and verdicts are looked up here, and the launcher adds its own. Without a database,
+  /// they go to the cache. A built-in tuner also has the records that come with hiptune.
   std::optional<std::filesystem::path> database = {};
   WhenUntuned when_untuned = WhenUntuned::use_nearest;
   /// Names the sizes, scalars and buffers that a call passes, in order. By default these are the
   /// problem's arguments, less those that follow from the others.
   std::vector<std::string> signature = {};
-  /// This gives the precision, the sizes and scalars that no call passes, and how to search.
-  /// Observers are called on the thread that searches.
+  /// Gives the precision, the sizes and scalars that no call passes, and how to search. Observers
+  /// are called on the thread that searches.
   Options tuning = {};
-  /// This gives the backend, the cache and the number of workers. The device is the caller's.
+  /// Gives the backend, the cache and the number of workers. The device is the caller's.
   SessionOptions session = {};
-  /// Kernels are checked on aligned buffers, and may fault on others, so those are refused.
+  /// A pointer that is not a multiple of this is refused. Any other is checked as it is aligned.
   std::size_t alignment = 16;
+
+  /// Replaces `alignment` for the buffers that it names.
+  std::map<std::string, std::size_t> alignments = {};
+  /// Expressions of the sizes. Calls on which all agree share a search. An array's name stands for
+  /// its shape. By default the key is all sizes.
+  std::optional<std::vector<std::string>> key = {};
+  /// Takes the place of the problem's reference, and leaves the right results in the copies. It
+  /// runs on the calling thread, only under `tune_now` or in tune(), and returns why it failed, if
+  /// it did. See also HostCode::reference_identity.
+  std::function<std::string(const ReferenceCall&)> reference = {};
+  /// If false, a database that is missing or damaged gets a warning in place of an InputError.
+  bool requires_database = true;
+  /// Gets each warning once, on the calling thread. By default they go to standard error.
+  std::function<void(const std::string&)> on_warning = {};
+  /// Is called where a check's copies do not fit the device, to free what an allocator only caches.
+  std::function<void()> on_low_memory = {};
 };
 
-/// The configuration that a launcher runs for one device and one set of sizes.
+/// The configuration that a launcher runs for a call.
 struct LaunchChoice {
   enum class Origin { default_configuration, record, search };
 
   Assignment parameters = {};
   Origin origin = Origin::default_configuration;
-  /// Whether it won on this device, at these sizes, with this source and with scalars like these.
+  /// True if it comes from a search for this key, on this device and under the present problem.
   bool is_tuned = false;
-  /// These say where a record or a search measured it.
+  /// Where a record or a search measured it.
   MatchLevel level = MatchLevel::global;
   bool exact_size = false;
   bool source_is_current = false;
+  /// True if it has passed for this call against a reference, and not just against the baseline.
   bool verified = false;
   std::optional<double> time_ms = {};
   /// Says all of this in one line, with the reason if a record or a search was of no use.
   std::string description = {};
+  /// False only for a baseline that runs where no check may be made.
+  bool is_checked = false;
+  std::vector<std::string> warnings = {};
 };
+
+/// Returns what a launcher with these options takes after the stream.
+HIPTUNE_EXPORT std::vector<KernelParameter> launcher_parameters(
+    const Problem& problem, const LauncherOptions& options = {});
 
 /// Any number of threads may call one launcher, on any devices and streams.
 class Launcher {
@@ -119,7 +162,15 @@ class Launcher {
     return launch(stream, all);
   }
   const LaunchChoice& launch(void* stream, std::span<const LaunchArgument> arguments);
+  /// Returns what launch() would run, after any search or check that this needs.
+  const LaunchChoice& choose(void* stream, std::span<const LaunchArgument> arguments);
+  /// Searches now, and changes no argument. Later calls use the winner. The options replace the
+  /// launcher's own, but for the precision, the sizes, the scalars and the backend.
+  Results tune(void* stream, std::span<const LaunchArgument> arguments, Options options = {},
+               const std::optional<SessionOptions>& session = {});
 
+  /// Counts the checks that it has made outside of searches.
+  std::size_t checks() const;
   /// Returns the names of what a call passes after the stream.
   const std::vector<std::string>& signature() const;
   Backend backend() const;
@@ -128,7 +179,8 @@ class Launcher {
 
  private:
   class State;
-  std::unique_ptr<State> state_;
+  class StateOfProcess;
+  std::unique_ptr<StateOfProcess> state_;
 };
 
 }  // namespace hiptune

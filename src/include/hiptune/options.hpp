@@ -102,6 +102,8 @@ struct Options {
   /// Unless this is empty, the space has only these configurations. Each gives the index of one
   /// value for each parameter.
   std::vector<std::vector<std::size_t>> configurations = {};
+  /// If false, the results of a problem that has no reference are compared with nothing.
+  bool compares_with_baseline = true;
 };
 
 }  // namespace hiptune

@@ -57,6 +57,9 @@ class Problem {
   Problem& scalar(const std::string& name, const std::string& type, const Value& value);
   Problem& buffer(const std::string& name, const std::string& type, const Value& count,
                   const std::string& role);
+  /// Has each call of a launcher give the shape of a buffer that was added before. Expressions
+  /// may then read `x.size`, `x.shape[0]` and `x.stride(0)` of a buffer x.
+  Problem& array(const std::string& buffer, ArrayRule rule);
   /// Gives what a buffer starts with, in place of random numbers.
   Problem& content(const std::string& buffer, Data data);
   /// Adds an input that may differ from one configuration to the next; see prepare().
@@ -96,12 +99,19 @@ struct KernelParameter {
   std::optional<ElementType> type;
   bool is_pointer = false;
   bool points_to_const = false;
+  /// The type as the source spells it, without qualifiers.
+  std::string spelling = {};
+  /// Those of a struct that is passed by value, in order. Empty where only a compiler could tell.
+  std::vector<KernelParameter> members = {};
 };
 
 /// Reads the declaration of the first launch's kernel. Returns nothing where the source has none in
 /// plain text, or several. Throws InputError where the source cannot have this kernel.
 HIPTUNE_EXPORT std::optional<std::vector<KernelParameter>> kernel_parameters(
     const Problem& problem);
+
+/// Returns the names of that kernel's template parameters.
+HIPTUNE_EXPORT std::vector<std::string> kernel_template_parameters(const Problem& problem);
 
 /// A problem that depends on flags of its own.
 struct Tuner {

@@ -51,6 +51,13 @@ struct ScalarArgument {
   Expression value;
 };
 
+/// What is fixed of a buffer whose shape comes with each call.
+struct ArrayRule {
+  int rank = 1;
+  /// A strided array's strides come with each call too. Any other is contiguous in C order.
+  bool is_strided = false;
+};
+
 struct BufferArgument {
   ArgumentType type;
   Expression count;
@@ -68,6 +75,12 @@ struct BufferArgument {
   std::string type_parameter = {};
   /// Whether the elements of this result may come in any order.
   bool any_order = false;
+  /// A result that may differ from one configuration to the next is written, but not compared.
+  bool is_compared = true;
+  /// For an inout: a check poisons it like an output if the results do not depend on its content.
+  bool may_be_output = false;
+  /// Set where each call of a launcher gives the buffer's shape; see Problem::array().
+  std::optional<ArrayRule> array = {};
 };
 
 /// An input whose content HostCode::prepare makes for each configuration.
@@ -230,6 +243,19 @@ struct ProblemDefinition {
   NamedExpressions metrics = {};
   /// The first ranks, and a second gives a Pareto front. Each is a text for Objective::parse().
   std::vector<std::string> objectives = {};
+  /// Declares that the kernels take any size, so that a pass at `also_check` covers all sizes.
+  bool any_size = false;
+  /// The source's text, in place of the content of the file `source`.
+  std::optional<std::string> source_text = {};
+
+  /// A problem with arrays takes its sizes from calls. Those may be any integers, and their names
+  /// hide the built-in ones.
+  bool has_arrays() const {
+    for (const Argument& argument : arguments) {
+      if (const auto* buffer = argument.as<BufferArgument>(); buffer && buffer->array) return true;
+    }
+    return false;
+  }
 };
 
 }  // namespace hiptune

@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "hiptune/element_type.hpp"
+#include "hiptune/evidence.hpp"
 #include "hiptune/host.hpp"
 #include "hiptune/target.hpp"
 #include "hiptune/timing_method.hpp"
@@ -63,8 +64,9 @@ struct RunInfo {
   CompilerKind compiler_kind = CompilerKind::runtime;
   /// Says why that kind was taken.
   std::string compiler_reason = {};
+  /// Covers the user's source, and those of its headers that hiptune finds itself.
   std::string source_hash = {};
-  /// Whether results were compared with a reference.
+  /// False where the baseline stood in for a reference, or nothing did.
   bool verified = false;
   bool sanitized = false;
   /// This is empty where nothing is timed.
@@ -75,7 +77,7 @@ struct RunInfo {
   /// The run can have at most this many trials.
   double planned = 0;
   std::optional<double> time_limit_s = {};
-  /// Without a reference, results are compared with those of this configuration, if it can run.
+  /// The baseline, whose results stood in for those of a missing reference.
   std::optional<Assignment> default_configuration = {};
   /// The fresh data comes from this seed.
   std::uint64_t data_seed = 0;
@@ -93,6 +95,7 @@ struct RunInfo {
   /// In a sweep, this is the weight of its shape.
   double weight = 1;
   std::optional<Objective> second_objective = {};
+  Evidence evidence = {};
 };
 
 /// Returns a compiler's name and version, less the options that follow them in RunInfo::compiler.

@@ -63,6 +63,8 @@ struct SessionOptions {
   MpiJob* job = nullptr;
   /// A cold sample is preceded by a read of this many bytes. The default is twice the last cache.
   std::optional<std::int64_t> flush_bytes = {};
+  /// The PCI address of the one device. It decides where the device's number says otherwise.
+  std::string device_address = {};
 };
 
 /// A search in progress. It has no thread of its own: it advances inside poll() and finish(), on

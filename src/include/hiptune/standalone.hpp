@@ -13,8 +13,10 @@ struct AppliedWinner {
   std::vector<std::string> instructions;
 };
 
-/// Throws InputError where the results have no winner, or are of another problem or source.
-HIPTUNE_EXPORT AppliedWinner apply_winner(const Problem& problem, const Results& results);
+/// Checks the winner again if the problem has changed since. Throws InputError where the results
+/// have no winner, are of another problem or source, or their winner no longer holds.
+HIPTUNE_EXPORT AppliedWinner apply_winner(const Problem& problem, const Results& results,
+                                          const SessionOptions& session = {});
 
 struct HeaderWithCode {
   std::string text;

@@ -56,7 +56,7 @@ inline constexpr std::array<std::string_view, 7> kBuiltInMetrics{
 struct Trial {
   Assignment parameters = {};
   Status status = Status::ok;
-  /// Says in one line why it failed, or how it differs from the default configuration.
+  /// Says in one line why it failed.
   std::string message = {};
   /// Holds all that the compiler or a dying worker printed.
   std::string log = {};

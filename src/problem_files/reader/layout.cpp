@@ -239,8 +239,8 @@ Slot describe_memory(CXType type, const KernelCode& code) {
           .is_arithmetic = std::ranges::all_of(parts.slots, &Slot::is_arithmetic)};
 }
 
-KernelParameter describe_parameter(const std::string& name, CXType type, const KernelCode& code,
-                                   std::vector<std::string>& notes) {
+ParameterFacts describe_parameter(const std::string& name, CXType type, const KernelCode& code,
+                                  std::vector<std::string>& notes) {
   Flattener parts(code, Flattener::Pointers::follow);
   const bool is_array = clang_getArrayElementType(canonical(type)).kind != CXType_Invalid;
   if (is_array) {

@@ -7,8 +7,8 @@ namespace hiptune::reader {
 
 /// Describes a parameter, with a struct as the flat list of its members. Adds a note for whatever
 /// stays zero because a problem file cannot describe it.
-KernelParameter describe_parameter(const std::string& name, CXType type, const KernelCode& code,
-                                   std::vector<std::string>& notes);
+ParameterFacts describe_parameter(const std::string& name, CXType type, const KernelCode& code,
+                                  std::vector<std::string>& notes);
 
 /// Describes an object of this type as so many elements of one type, or else as bytes.
 Slot describe_memory(CXType type, const KernelCode& code);

@@ -208,7 +208,7 @@ class KernelReader {
     for (const CXCursor declaration : arguments_of(use.function)) {
       std::string name = spelling_of(declaration);
       if (name.empty()) name = fmt::format("argument_{}", facts_.parameters.size() + 1);
-      KernelParameter parameter =
+      ParameterFacts parameter =
           describe_parameter(name, clang_getCursorType(declaration), code, facts_.notes);
       Slot& slot = parameter.whole;
       // Leaving out an optional output would leave less to verify.

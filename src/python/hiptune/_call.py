@@ -1,23 +1,12 @@
 """Checks one call's arguments against the kernel's signature."""
 
 import numbers
-import operator
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
-from . import _native
 from ._arrays import TYPE_BYTES, Array, read_array
-
-
-@dataclass(frozen=True)
-class Parameter:
-    """One parameter of the kernel. Its type is None where only a compiler could tell."""
-
-    name: str
-    type: str | None = None
-    is_pointer: bool = False
-    points_to_const: bool = False
+from ._signature import Parameter, Signature
 
 
 @dataclass(frozen=True)
@@ -34,17 +23,20 @@ def can_point_to(declared: str | None, held: str) -> bool:
     """Narrow integers often stand for the bits of other types, and bytes for anything."""
     if declared is None or declared in ("int8", "uint8"):
         return True
+    if declared == held:
+        return True
     if "int" in declared:
         return TYPE_BYTES[declared] == TYPE_BYTES[held] and (TYPE_BYTES[held] == 2 or "int" in held)
-    return held in (declared, f"complex{16 * TYPE_BYTES[declared]}")
+    return held == f"complex{16 * TYPE_BYTES[declared]}"
 
 
 def read_scalar(parameter: Parameter, value: Any, subject: str) -> Scalar:
     if not isinstance(value, numbers.Number) and not hasattr(value, "dtype"):
         raise TypeError(f"{subject} is a {type(value).__name__}, and no number or array")
-    is_whole = isinstance(value, numbers.Integral)
+    is_whole = isinstance(value, numbers.Integral) or str(getattr(value, "dtype", "")) == "bool"
     usual = "int32" if is_whole else "complex64" if isinstance(value, complex) else "float32"
     kind = parameter.type or str(getattr(value, "dtype", usual))
+    kind = kind.replace("bool", "uint8")
     if kind not in TYPE_BYTES:
         raise TypeError(f"{subject} is of the type {kind}, which hiptune does not know")
     if "int" in kind and not is_whole:
@@ -54,31 +46,25 @@ def read_scalar(parameter: Parameter, value: Any, subject: str) -> Scalar:
     if isinstance(value, complex):
         raise TypeError(f"{subject} takes a real number, but got {value!r}")
     if "int" not in kind:
-        return Scalar("uint8", int(value)) if kind == "bool" else Scalar(kind, float(value))
+        return Scalar(kind, float(value))
     least = 0 if kind.startswith("u") else -(1 << 8 * TYPE_BYTES[kind] - 1)
-    if not least <= value < least + (1 << 8 * TYPE_BYTES[kind]):
+    if not least <= int(value) < least + (1 << 8 * TYPE_BYTES[kind]):
         raise ValueError(f"{subject} is {value}, which does not fit its type {kind}")
-    return Scalar(kind, operator.index(value))
+    return Scalar(kind, int(value))
 
 
 class Call:
     """The arguments of one call, by their names. One that is in neither dict is a null pointer."""
 
     def __init__(
-        self,
-        title: str,
-        signature: Sequence[Parameter],
-        written: Collection[str],
-        values: tuple[Any, ...],
-        reader: _native.Dispatcher,
+        self, signature: Signature, written: Collection[str], values: tuple[Any, ...]
     ) -> None:
-        if len(values) != len(signature):
-            raise TypeError(f"{title} takes {len(signature)} arguments, but got {len(values)}")
-        self.values = dict(zip((parameter.name for parameter in signature), values, strict=True))
+        title = signature.title
+        self.values = dict(zip(signature.names, values, strict=True))
         self.arrays: dict[str, Array] = {}
         self.scalars: dict[str, Scalar] = {}
-        for parameter in signature:
-            self._add(parameter, parameter.name in written, f"{title}: {parameter.name}", reader)
+        for parameter in signature.leaves:
+            self._add(parameter, parameter.name in written, f"{title}: {parameter.name}")
         if not self.arrays:
             raise TypeError(f"{title} needs an array, which says what device it runs on")
         first_name, self.first_array = next(iter(self.arrays.items()))
@@ -89,14 +75,22 @@ class Call:
                     f"but {first_name} is on {self.first_array.place}"
                 )
 
-    def _add(
-        self, parameter: Parameter, is_written: bool, subject: str, reader: _native.Dispatcher
-    ) -> None:
+    def kind(self) -> tuple[Any, ...]:
+        """Calls of one kind share a launcher."""
+        return (
+            self.first_array.place,
+            *((n, a.type, len(a.shape), a.strides is None) for n, a in self.arrays.items()),
+            *((name, scalar.type) for name, scalar in self.scalars.items()),
+        )
+
+    def _add(self, parameter: Parameter, is_written: bool, subject: str) -> None:
         value = self.values[parameter.name]
-        array = read_array(reader, value, subject)
+        array = read_array(value, subject)
         may_be_pointer = parameter.is_pointer or parameter.type is None
         if array is None and value is None and may_be_pointer:
             return
+        if array is None and hasattr(value, "__cuda_array_interface__"):
+            raise TypeError(f"{subject} has no __dlpack__; wrap it, as with cupy.asarray()")
         if array is None and (parameter.is_pointer or is_written):
             raise TypeError(f"{subject} takes an array, but got a {type(value).__name__}")
         if array is None:
@@ -107,15 +101,5 @@ class Call:
         if not can_point_to(parameter.type, array.type):
             raise TypeError(f"{subject} points to {parameter.type}, but the array has {array.type}")
         if is_written and array.is_read_only:
-            raise ValueError(f"{subject} is written, but the array is read-only")
+            raise ValueError(f"{subject} is written, but the array is read-only or immutable")
         self.arrays[parameter.name] = array
-
-    def numbers(self) -> dict[str, int]:
-        """Returns what expressions may read: the integers, and each array's size and extents."""
-        found = {name: scalar.value for name, scalar in self.scalars.items() if scalar.is_integer}
-        for name, array in self.arrays.items():
-            found[f"{name}_size"] = array.size
-            for axis, extent in enumerate(array.shape):
-                found[f"{name}_shape_{axis}"] = extent
-                found[f"{name}_shape_back_{len(array.shape) - axis}"] = extent
-        return found

@@ -1,44 +1,54 @@
-"""Turns what a Kernel was given, and one call, into problems for the engine."""
+"""Turns what a Kernel was given, and the types of one call, into a problem."""
 
-import hashlib
 import json
 import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeGuard
 
 from . import _native
-from ._call import Call, Scalar
+from ._arrays import Array
+from ._call import Call
+from ._signature import Parameter, Signature, parameters_from
 
 Formula = str | int
-#: This size stands for all else that a winner depends on, such as the arrays' types.
-VARIANT = "variant"
-KEY_FUNCTIONS = {
-    "ceil_div": lambda dividend, divisor: -(-dividend // divisor),
-    "next_power_of_2": lambda number: 1 << max(number - 1, 0).bit_length(),
+TYPE_SPELLINGS = {
+    "int8": "signed char",
+    "uint8": "unsigned char",
+    "int16": "short",
+    "uint16": "unsigned short",
+    "int32": "int",
+    "uint32": "unsigned",
+    "int64": "long",
+    "uint64": "unsigned long",
+    "float16": "__half",
+    "float32": "float",
+    "float64": "double",
+    "complex64": "float2",
+    "complex128": "double2",
+    "bfloat16": "__{vendor}_bfloat16",
+    "float8_e4m3": "__{vendor}_fp8_e4m3",
+    "float8_e5m2": "__{vendor}_fp8_e5m2",
+    "float8_e4m3fnuz": "__hip_fp8_e4m3_fnuz",
+    "float8_e5m2fnuz": "__hip_fp8_e5m2_fnuz",
+    "bool": "bool",
 }
-
-
-def with_plain_names(formula: Any) -> Any:
-    """Spells x.size and x.shape[0] as the names that Call.numbers() gives them."""
-    if not isinstance(formula, str):
-        return formula
-    formula = re.sub(r"(?<=\w)\.size\b", "_size", formula)
-    formula = re.sub(r"(?<=\w)\.shape\[\s*(\d+)\s*\]", r"_shape_\1", formula)
-    return re.sub(r"(?<=\w)\.shape\[\s*-(\d+)\s*\]", r"_shape_back_\1", formula)
-
-
-def formulas(given: Formula | Iterable[Formula]) -> list[Formula]:
-    return [with_plain_names(one) for one in (given if is_collection(given) else [given])]
 
 
 def is_collection(value: Any) -> TypeGuard[Iterable[Any]]:
     return isinstance(value, Iterable) and not isinstance(value, str)
 
 
-def names_in(texts: Iterable[Any]) -> set[str]:
-    return {name for text in texts if isinstance(text, str) for name in re.findall(r"\w+", text)}
+def formulas(option: str, given: Formula | Iterable[Formula]) -> list[Formula]:
+    found = list(given) if is_collection(given) else [given]
+    for one in found:
+        if not isinstance(one, str) and not hasattr(one, "__index__"):
+            raise TypeError(
+                f'{option} takes numbers or expressions such as "ceil_div(n, BLOCK)", '
+                f"but got a {type(one).__name__}"
+            )
+    return [one if isinstance(one, str) else int(one) for one in found]
 
 
 def as_json(value: Any) -> str:
@@ -46,169 +56,159 @@ def as_json(value: Any) -> str:
     return json.dumps(value, default=lambda scalar: scalar.item())
 
 
-def digest(*parts: Any) -> int:
-    """Returns a positive number that stands for the parts, and that a double holds exactly."""
-    return int(hashlib.sha256(repr(parts).encode()).hexdigest()[:12], 16) + 1
-
-
-def scalar_argument(scalar: Scalar) -> dict[str, Any]:
-    value = scalar.value
-    if isinstance(value, complex):
-        return {"type": scalar.type, "value": [value.real, value.imag]}
-    if scalar.type == "uint64" and value >= 1 << 63:
-        # The engine's integers have a sign, and this one has the same bits.
-        return {"type": "int64", "value": value - (1 << 64)}
-    # JSON has no infinity, but an expression of it can be read.
-    non_finite = {"inf": "1e308 * 10", "-inf": "-1e308 * 10", "nan": "1e308 * 10 * 0"}
-    return {"type": scalar.type, "value": non_finite.get(repr(value), value)}
-
-
 @dataclass(frozen=True)
 class Description:
     """All that holds for every call of a kernel."""
 
-    source: Path
+    #: This is the source's file, or its text.
+    source: Path | str
     kernel: str
     parameters: dict[str, Any]
     constraints: list[Formula]
     launch: dict[str, Any]
     build: dict[str, Any]
+    argument_names: tuple[str, ...] | None
     outputs: tuple[str, ...]
     inouts: tuple[str, ...]
+    workspaces: tuple[str, ...]
     ranges: Mapping[str, Sequence[float]]
-    tolerance: Mapping[str, float]
-    key: list[Formula] | None
+    tolerance: Mapping[str, Any]
 
     @property
     def name(self) -> str:
         return re.split(r"[<(]", self.kernel)[0].replace("::", ".").strip()
 
     @property
-    def written(self) -> tuple[str, ...]:
+    def results(self) -> tuple[str, ...]:
         return self.outputs + self.inouts
 
-    def names_read(self) -> set[str]:
-        """Returns the names that the space and the launch may read."""
-        launch = [*self.launch["block"], *self.launch["grid"], self.launch["shared_bytes"]]
-        return names_in([*self.parameters.values(), *self.constraints, *launch])
+    @property
+    def written(self) -> tuple[str, ...]:
+        return self.results + self.workspaces
 
-    def signature(self) -> list[tuple[str, str | None, bool, bool]] | None:
-        one_thread = {"kernel": self.kernel, "block": [1], "grid": [1]}
-        return self._problem(
-            arguments=[],
-            launch=one_thread,
-            constraints=[],
-            parameters={name: [0] for name in self.parameters},
-        ).kernel_parameters()
-
-    def key_of(self, call: Call, is_exact: bool, objective: Any) -> dict[str, int]:
-        """Returns the sizes under which the call's winner is stored."""
-        numbers = call.numbers()
-        if self.key is None or is_exact:
-            key = {
-                n: v
-                for n, v in numbers.items()
-                if n in call.scalars or re.search(r"_shape_\d+$", n)
-            }
-        else:
-            key = {}
-            for place, formula in enumerate(map(str, self.key)):
-                if formula in call.arrays:
-                    key |= {
-                        n: v for n, v in numbers.items() if re.fullmatch(rf"{formula}_shape_\d+", n)
-                    }
-                else:
-                    name = formula if formula in numbers else f"key_{place}"
-                    key[name] = self._evaluate(formula, numbers)
-        is_size = {name: 0 < value < 1 << 63 for name, value in key.items()}
-        reals = {n: s.value for n, s in call.scalars.items() if not s.is_integer}
-        variant = digest(
-            as_json([self.kernel, self.parameters, self.constraints, self.launch, self.key]),
-            as_json([self.build["compiler_options"], self.written, self.ranges, self.tolerance]),
-            objective,
-            [(name, one.type) for name, one in (call.arrays | call.scalars).items()],
-            [(name, value == 0, value == 1) for name, value in reals.items()],
-            [(name, value) for name, value in key.items() if not is_size[name]],
-        )
-        return {name: value for name, value in key.items() if is_size[name]} | {VARIANT: variant}
-
-    def _evaluate(self, formula: str, numbers: dict[str, int]) -> int:
-        try:
-            return int(eval(formula, KEY_FUNCTIONS | numbers))
-        except (NameError, SyntaxError) as error:
+    def signature(self) -> Signature:
+        if self.argument_names is not None:
+            return Signature(self.kernel, [Parameter(name) for name in self.argument_names])
+        declared = self._bare_problem().kernel_parameters()
+        if declared is None:
             raise _native.InputError(
-                f"{self.name}: key {formula!r}: {error}; a key reads the integer arguments, "
-                "and x.size or x.shape[0] of an array x"
-            ) from None
+                f"{self.kernel}: the source has not exactly one plain definition "
+                "of this kernel, so list its parameters' names in `arguments`"
+            )
+        return Signature(self.kernel, parameters_from(declared))
 
-    def for_tuning(
-        self, call: Call, key: dict[str, int], updated: Collection[str]
-    ) -> _native.Problem:
-        """The outputs that are `updated` count as inouts."""
-        numbers = {
-            name: value for name, value in call.numbers().items() if name in self.names_read()
-        }
-        return self._problem(
-            sizes=key,
-            choices=[VARIANT],
-            definitions={name: value for name, value in numbers.items() if name not in key},
-            arguments=self._arguments(call, updated, sizes=()),
+    def check_names(self, signature: Signature) -> None:
+        """Passes over the members of a struct that only a call will show."""
+        by_name = dict(zip(signature.names, signature.leaves, strict=True))
+        by_output = [name for name, one in self.tolerance.items() if isinstance(one, Mapping)]
+        for option, names in (
+            ("outputs", self.outputs),
+            ("inouts", self.inouts),
+            ("workspaces", self.workspaces),
+            ("ranges", self.ranges),
+            ("tolerance", by_output),
+        ):
+            for name in names:
+                subject = f"{signature.title}: {option} has"
+                struct = by_name.get(name.rpartition(".")[0])
+                if struct and not struct.type and not struct.is_pointer:
+                    continue
+                if name not in by_name:
+                    raise _native.InputError(f"{subject} {name!r}, which is no argument")
+                if option == "tolerance" and name not in self.results:
+                    raise _native.InputError(f"{subject} {name}, which is no output")
+                if option != "ranges" and by_name[name].points_to_const:
+                    raise _native.InputError(f"{subject} {name}, which points to const")
+        if not self.results:
+            raise _native.InputError(
+                f"{signature.title}: name the arrays that it writes in `outputs`"
+            )
+
+    def problem_for(self, signature: Signature, call: Call) -> _native.Problem:
+        """The problem serves all calls of this kind. Its sizes are their integers and shapes."""
+        arguments = [{"name": name} | self._argument(name, call) for name in call.values]
+        for parameter in signature.parameters:
+            fields = [
+                {"member": leaf.name.partition(".")[2], "argument": leaf.name}
+                for leaf in parameter.leaves()
+            ]
+            if parameter.members:
+                arguments.append({"name": parameter.name, "type": "struct", "fields": fields})
+        launch = {"kernel": self._instantiated(signature, call)} | self.launch
+        if signature.has_structs:
+            launch["arguments"] = [parameter.name for parameter in signature.parameters]
+        problem = self._problem(
+            sizes={name: 1 for name, scalar in call.scalars.items() if scalar.is_integer},
+            arguments=arguments,
+            launch=launch,
         )
+        for name, array in call.arrays.items():
+            may_be_output = name in self.outputs and name not in self.inouts
+            problem.set_array(name, len(array.shape), array.strides is not None, may_be_output)
+        return problem
 
-    def for_launching(
-        self, call: Call, configuration: dict[str, Any], sizes: dict[str, int]
-    ) -> _native.Problem:
-        """The problem serves all calls that differ only in `sizes`, or in what nothing reads."""
-        return self._problem(
-            sizes=sizes,
-            definitions=self.constants_of(call, sizes),
-            parameters={name: [value] for name, value in configuration.items()},
-            arguments=self._arguments(call, (), sizes),
-        )
+    def _argument(self, name: str, call: Call) -> dict[str, Any]:
+        if name in call.arrays:
+            return self._buffer(name, call.arrays[name])
+        if name not in call.scalars:
+            return {"type": "null"}
+        scalar = call.scalars[name]
+        # Each call gives its own value.
+        value = name if scalar.is_integer else [0, 0] if "complex" in scalar.type else 0
+        return {"type": scalar.type, "value": value}
 
-    def sizes_of(self, call: Call) -> dict[str, int]:
-        read = self.names_read()
-        return {name: value for name, value in call.numbers().items() if name in read and value > 0}
-
-    def constants_of(self, call: Call, sizes: Collection[str]) -> dict[str, int]:
-        read = self.names_read().difference(sizes)
-        return {name: value for name, value in call.numbers().items() if name in read}
-
-    def _arguments(self, call: Call, updated: Collection[str], sizes: Collection[str]) -> list[Any]:
-        arguments: list[Any] = []
-        for name in call.values:
-            if name in call.arrays:
-                entry = self._buffer(name, call, name in updated or name in self.inouts)
-            elif name not in call.scalars:
-                entry = {"type": "null"}
-            elif name in sizes:
-                entry = {"type": call.scalars[name].type, "value": name}
-            else:
-                entry = scalar_argument(call.scalars[name])
-            arguments.append({"name": name} | entry)
-        return arguments
-
-    def _buffer(self, name: str, call: Call, is_updated: bool) -> dict[str, Any]:
-        array = call.arrays[name]
-        role = "inout" if is_updated else "output" if name in self.outputs else "input"
+    def _buffer(self, name: str, array: Array) -> dict[str, Any]:
         entry: dict[str, Any] = {
             "type": array.type.replace("bool", "uint8"),
-            "count": array.size,
-            "role": role,
+            "count": 1,
+            "role": "inout" if name in self.written else "input",
         }
-        if name in self.ranges and role != "output":
-            entry["fill"] = {"range": list(self.ranges[name])}
-        if self.tolerance and role != "input":
-            entry["tolerance"] = dict(self.tolerance)
+        if limits := self.ranges.get(name, (0, 1) if array.type == "bool" else None):
+            entry["fill"] = {"range": list(limits)}
+        for_all = {key: one for key, one in self.tolerance.items() if not isinstance(one, Mapping)}
+        own = self.tolerance.get(name)
+        if name in self.workspaces:
+            entry["compare"] = False
+        elif name in self.results and (tolerance := own if isinstance(own, Mapping) else for_all):
+            entry["tolerance"] = dict(tolerance)
         return entry
+
+    def _instantiated(self, signature: Signature, call: Call) -> str:
+        """Fills in the template's parameters that are tuned, or that are an argument's type."""
+        vendor = "hip" if call.first_array.backend == "amd" else "nv"
+        names = [] if self.argument_names else self._bare_problem().template_parameters()
+        types: dict[str, str] = {}
+        for leaf in sorted(signature.leaves, key=lambda leaf: not leaf.is_pointer):
+            given = (call.arrays | call.scalars).get(leaf.name)
+            if given and leaf.spelling in names:
+                types.setdefault(leaf.spelling, TYPE_SPELLINGS[given.type].format(vendor=vendor))
+        if "<" in self.kernel or "(" in self.kernel:
+            return re.sub(r"\w+", lambda word: types.get(word[0], word[0]), self.kernel)
+        known = []
+        for name in names:
+            if name not in types and name not in self.parameters:
+                break
+            known.append(types.get(name, name))
+        return f"{self.kernel}<{', '.join(known)}>" if known else self.kernel
+
+    def _bare_problem(self) -> _native.Problem:
+        return self._problem(
+            arguments=[],
+            launch={"kernel": self.kernel, "block": [1], "grid": [1]},
+            constraints=[],
+            parameters={name: [0] for name in self.parameters},
+        )
 
     def _problem(self, **keys: Any) -> _native.Problem:
         whole = {
             "format": 1,
             "name": self.name,
-            "source": str(self.source),
             "parameters": self.parameters,
             "constraints": self.constraints,
-            "launch": {"kernel": self.kernel} | self.launch,
         }
-        return _native.Problem.parse(as_json(whole | self.build | keys), Path(self.name))
+        problem = _native.Problem.parse(as_json(whole | self.build | keys), Path(self.name))
+        if isinstance(self.source, Path):
+            problem.set_source(self.source, None)
+        else:
+            problem.set_source(Path("kernel.hip"), self.source)
+        return problem

@@ -1,50 +1,65 @@
 """A raw kernel that tunes itself on the arguments that it is called with."""
 
-import functools
 import os
 import sys
-import tempfile
-import threading
-import warnings
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Any, Literal, Unpack, get_args
 
-from . import _native, _torch_op
-from ._call import Call, Parameter
-from ._description import (
-    VARIANT,
-    Description,
-    Formula,
-    formulas,
-    is_collection,
-    names_in,
-    with_plain_names,
-)
+from . import _native
+from ._description import Description, Formula, formulas, is_collection
+from ._exporters import library_of
+from ._identity import identity_of
+from ._launchers import Launchers
+from ._loaded import Loaded
 from ._options import FilePath, Options, require_known
 from ._progress import Progress
-from ._reference import Reference, ReferenceFunction, identity_of
+from ._reference import ReferenceFunction
 from ._results import Results
-from ._winners import Winners
 
-
-@functools.cache
-def open_device(backend: str, index: int) -> _native.Device:
-    return _native.Device(backend, index)
+WhenUntuned = Literal["use_nearest", "use_default", "tune_now", "tune_in_background"]
 
 
 def names_of(given: str | Iterable[str]) -> tuple[str, ...]:
     return (given,) if isinstance(given, str) else tuple(given)
 
 
-def in_python_words(message: str) -> str:
-    return message.replace("'fill'", "`ranges`").replace(
-        "write to an input", "write to an array that is not among `outputs`"
-    )
+def launcher_options(
+    options: Mapping[str, Any],
+    when_untuned: str,
+    key: str | Iterable[str] | None,
+    alignment: int | Mapping[str, int],
+    database: FilePath | None,
+) -> dict[str, Any]:
+    require_known(options, Options)
+    if when_untuned not in get_args(WhenUntuned):
+        raise _native.InputError(
+            f"when_untuned: {when_untuned!r} is none of {', '.join(get_args(WhenUntuned))}"
+        )
+    return {
+        **options,
+        "when_untuned": when_untuned,
+        "key": None if key is None else [str(part) for part in formulas("key", key)],
+        "alignment": 1 if isinstance(alignment, Mapping) else alignment,
+        "alignments": dict(alignment) if isinstance(alignment, Mapping) else {},
+        "database": os.path.abspath(database) if database else None,
+    }
+
+
+@dataclass(frozen=True)
+class Definition:
+    """All that a copy of a kernel needs."""
+
+    described: Description | Loaded
+    reference: ReferenceFunction | None
+    backward: Callable[..., Any] | None
+    launcher_options: dict[str, Any]
+    search_options: Options
 
 
 class Kernel:
-    """Launches a HIP or CUDA kernel on arrays, and tunes it at the first call with a new key.
+    """Launches a HIP or CUDA kernel on arrays, in a configuration that has passed for the call.
 
     docs/python.md describes the arguments. Any thread may call it.
     """
@@ -61,319 +76,205 @@ class Kernel:
         shared_bytes: Formula = 0,
         outputs: str | Iterable[str] = (),
         inouts: str | Iterable[str] = (),
+        workspaces: str | Iterable[str] = (),
         key: str | Iterable[str] | None = None,
         reference: ReferenceFunction | None = None,
+        backward: Callable[..., Any] | None = None,
         ranges: Mapping[str, Sequence[float]] | None = None,
-        tolerance: Mapping[str, float] | None = None,
+        tolerance: Mapping[str, float | Mapping[str, float]] | None = None,
         arguments: Iterable[str] | None = None,
         compiler_options: Iterable[str] = (),
         include_paths: Iterable[FilePath] = (),
-        alignment: int = 16,
+        alignment: int | Mapping[str, int] = 1,
+        when_untuned: WhenUntuned = "tune_now",
         database: FilePath | None = None,
         **options: Unpack[Options],
     ) -> None:
-        require_known(options, Options)
-        folders = [os.path.abspath(folder) for folder in include_paths]
-        if isinstance(source, str) and ("\n" in source or "{" in source):
-            self._scratch = tempfile.TemporaryDirectory(prefix="hiptune-")
-            text, source = source, Path(self._scratch.name, "kernel.hip")
-            source.write_text(text, encoding="utf-8")
-        self._description = Description(
-            source=Path(source).absolute(),
+        is_text = isinstance(source, str) and ("\n" in source or "{" in source)
+        description = Description(
+            source=str(source) if is_text else Path(source).absolute(),
             kernel=name,
             parameters={
-                parameter: list(values) if is_collection(values) else with_plain_names(values)
+                parameter: list(values) if is_collection(values) else values
                 for parameter, values in (parameters or {}).items()
             },
-            constraints=formulas(constraints),
+            constraints=formulas("constraints", constraints),
             launch={
-                "block": formulas(block),
-                "grid": formulas(grid),
-                "shared_bytes": with_plain_names(shared_bytes),
+                "block": formulas("block", block),
+                "grid": formulas("grid", grid),
+                "shared_bytes": formulas("shared_bytes", [shared_bytes])[0],
             },
-            build={"compiler_options": list(names_of(compiler_options)), "include_paths": folders},
+            build={
+                "compiler_options": list(names_of(compiler_options)),
+                "include_paths": [os.path.abspath(folder) for folder in include_paths],
+            },
+            argument_names=None if arguments is None else tuple(arguments),
             outputs=names_of(outputs),
             inouts=names_of(inouts),
+            workspaces=names_of(workspaces),
             ranges=dict(ranges or {}),
             tolerance=dict(tolerance or {}),
-            key=None if key is None else formulas(key),
         )
-        self._signature = self._read_signature(arguments)
-        self._title = f"{name}({', '.join(parameter.name for parameter in self._signature)})"
+        own = launcher_options(options, when_untuned, key, alignment, database)
+        self.__setstate__(Definition(description, reference, backward, own, options))
+
+    @classmethod
+    def load(
+        cls,
+        problem: FilePath,
+        *,
+        precision: str | int | None = None,
+        signature: Iterable[str] = (),
+        sizes: Mapping[str, int] | None = None,
+        scalars: Mapping[str, float] | None = None,
+        key: str | Iterable[str] | None = None,
+        backward: Callable[..., Any] | None = None,
+        alignment: int | Mapping[str, int] = 1,
+        when_untuned: WhenUntuned | None = None,
+        database: FilePath | None = None,
+        **options: Unpack[Options],
+    ) -> "Kernel":
+        """Returns a built-in tuner or a problem file as a kernel.
+
+        The arrays' types choose the precision. A built-in tuner comes with records, so its
+        `when_untuned` is "use_nearest" by default.
+        """
+        name = os.fspath(problem)
+        loaded = Loaded(
+            name if name in _native.tuner_names() else os.path.abspath(name),
+            {
+                "precision": precision,
+                "signature": list(signature),
+                "sizes": dict(sizes or {}),
+                "scalars": dict(scalars or {}),
+            },
+        )
+        policy = when_untuned or ("use_nearest" if loaded.problem.is_built_in() else "tune_now")
+        own = launcher_options(options, policy, key, alignment, database) | loaded.options
+        kernel = cls.__new__(cls)
+        kernel.__setstate__(Definition(loaded, None, backward, own, options))
+        return kernel
+
+    def __getstate__(self) -> Definition:
+        return self._definition
+
+    def __setstate__(self, definition: Definition) -> None:
+        self._definition = definition
+        self._signature = definition.described.signature()
         self._check_names()
-        self._reference = reference
-        self._alignment = alignment
-        self._options = options
-        self._winners = Winners(self._description.name, database)
-        self._lock = threading.RLock()
-        self._chosen: dict[Any, dict[str, Any]] = {}
-        # Launchers are never dropped, since captured graphs refer to their code.
-        self._launchers: dict[Any, _native.Launcher] = {}
-        self._dispatcher = _native.Dispatcher("".join(map(self._mode_of, self._signature)))
-        self._launch = self._dispatcher.launch
-        #: This is the latest search of this process, even if it was interrupted or failed.
-        self.results: Results | None = None
-        self._op: Any = None
+        self._launchers = Launchers(
+            definition.described, definition.reference, definition.launcher_options
+        )
+        self._launch = self._launchers.dispatcher.launch
+        self._torch: Any = None
         self._is_compiling: Any = bool
         if "torch" in sys.modules:
             self.custom_op()
 
-    def __call__(self, *arguments: Any, stream: int | None = None, **named: Any) -> None:
+    def __call__(self, /, *arguments: Any, stream: Any = None, **named: Any) -> None:
         """Queues the kernel on the current stream of the arrays' library, or on this stream."""
         if named:
-            arguments = self._in_order(arguments, named)
+            arguments = self._signature.in_order(arguments, named)
+        values = self._signature.flatten(arguments) if self._signature.has_structs else arguments
         if self._is_compiling():
-            self._op(*arguments)
-        elif not self._launch(arguments, stream):
-            self._launch_first(arguments, stream)
+            self._torch.call(values, stream, is_traced=True)
+            return
+        try:
+            if not self._launch(values, stream, False):
+                self._call_with_care(self._values_of(arguments), stream)
+        except KeyboardInterrupt as interrupt:
+            setattr(interrupt, "results", self.results)  # noqa: B010
+            raise
 
-    def tune(self, *arguments: Any, **options: Unpack[Options]) -> Results:
+    def tune(self, /, *arguments: Any, **options: Unpack[Options]) -> Results:
         """Searches now, even if there is a winner already, and changes no argument.
 
         Later calls use the winner. The kernel's own arguments may be given by name too.
         """
         given: dict[str, Any] = dict(options)
-        named = {
-            p.name: given.pop(p.name) for p in self._signature[len(arguments) :] if p.name in given
-        }
+        rest = [parameter.name for parameter in self._signature.parameters[len(arguments) :]]
+        named = {name: given.pop(name) for name in rest if name in given}
         require_known(given, Options)
-        call = self._read(self._in_order(arguments, named))
-        with self._lock:
-            key = self._key_of(call, is_exact=False)
-            with self._searching(call, key) as output:
-                results = self._search(call, key, output, given, stream=None)
-            self._chosen.clear()
-            self._dispatcher.clear()
-            return results
+        values = self._values_of(self._signature.in_order(arguments, named))
+        given = {**self._definition.search_options, **given}
+        progress = Progress(given.pop("progress", None))
+        try:
+            with progress.keeping_results():
+                self._launchers.for_call(self._signature, values).tune(values, given, progress)
+        finally:
+            self._launchers.progress.runs = progress.runs
+        return progress.runs[-1]
 
-    def configuration(self, *arguments: Any, **named: Any) -> dict[str, Any]:
-        """Returns the parameters that such a call runs with, and tunes first if it must."""
-        with self._lock:
-            return dict(self._choose(self._read(self._in_order(arguments, named)), stream=None))
+    @property
+    def results(self) -> Results | None:
+        """This is the latest search that a call has waited for, even if it was cut short."""
+        runs = self._launchers.progress.runs
+        return runs[-1] if runs else None
+
+    @property
+    def checks(self) -> int:
+        """Counts the checks that this process has made outside of searches."""
+        return sum(launcher.checks() for launcher in list(self._launchers.by_kind.values()))
+
+    def configuration(self, /, *arguments: Any, **named: Any) -> dict[str, Any]:
+        """Returns the parameters that such a call runs with, after any search or check for it."""
+        values = self._values_of(self._signature.in_order(arguments, named))
+        return self._launchers.for_call(self._signature, values).choose(values)
+
+    def wait_for_tuning(self) -> None:
+        """Returns once no search is running in the background."""
+        for launcher in list(self._launchers.by_kind.values()):
+            launcher.wait_for_tuning()
 
     def custom_op(self) -> Any:
         """Returns the kernel as a PyTorch op.
 
         A compiled function can simply call the kernel. This is needed beforehand only if PyTorch
-        was imported after the kernel was made.
+        was imported after the kernel was made, and the kernel has not been called since.
         """
-        if self._op is None:
+        if self._torch is None:
             import torch
 
-            written = self._description.written
-            self._op = _torch_op.register_op(self._signature, written, self._launch_eagerly)
+            from ._torch_kernel import TorchKernel
+
+            own = self._definition
+            self._torch = TorchKernel(
+                self._signature, own.described, own.backward, self._launch_now
+            )
             self._is_compiling = torch.compiler.is_dynamo_compiling
-        return self._op
+        return self._torch.op
 
     def __repr__(self) -> str:
-        return f"<hiptune.Kernel {self._title}>"
+        return f"<hiptune.Kernel {self._signature.title}>"
 
-    def _read_signature(self, names: Iterable[str] | None) -> list[Parameter]:
-        if names is not None:
-            return [Parameter(name) for name in names]
-        declared = self._description.signature()
-        if declared is None:
-            raise _native.InputError(
-                f"{self._description.kernel}: the source has not exactly one plain definition "
-                "of this kernel, so list its parameters' names in `arguments`"
-            )
-        return [Parameter(*parameter) for parameter in declared]
+    def _identity_for_hiptune(self) -> str:
+        """Stands for the kernel where another one's reference or backward calls it."""
+        return identity_of(repr(self._definition.described))
 
     def _check_names(self) -> None:
-        own = self._description
-        by_name = {parameter.name: parameter for parameter in self._signature}
-        for option, names in (
-            ("outputs", own.outputs),
-            ("inouts", own.inouts),
-            ("ranges", own.ranges),
-        ):
-            for name in names:
-                if name not in by_name:
-                    raise _native.InputError(
-                        f"{self._title}: {option} has {name!r}, which is no argument"
-                    )
-                if option != "ranges" and by_name[name].points_to_const:
-                    raise _native.InputError(
-                        f"{self._title}: {option} has {name}, which points to const"
-                    )
-        if not own.written:
-            raise _native.InputError(f"{self._title}: name the arrays that it writes in `outputs`")
-
-    def _mode_of(self, parameter: Parameter) -> str:
-        """Says whether the dispatcher takes a scalar as real, or an integer as part of its key."""
-        if parameter.type and "int" not in parameter.type:
-            return "r"
-        own = self._description
-        matters = own.key is None or parameter.name in own.names_read() | names_in(own.key)
-        return "k" if matters else "-"
-
-    def _in_order(self, arguments: tuple[Any, ...], named: dict[str, Any]) -> tuple[Any, ...]:
-        rest = [parameter.name for parameter in self._signature[len(arguments) :]]
-        if named and sorted(rest) != sorted(named):
-            raise TypeError(f"{self._title} needs {rest} by name here, but got {list(named)}")
-        return arguments + tuple(named[name] for name in rest if named)
-
-    def _read(self, arguments: tuple[Any, ...]) -> Call:
-        call = Call(
-            self._title, self._signature, self._description.written, arguments, self._dispatcher
-        )
-        for name, array in call.arrays.items():
-            if array.address % self._alignment:
-                raise ValueError(
-                    f"{self._title}: {name} is not aligned to {self._alignment} bytes. If the "
-                    "kernel needs no more than its elements' own alignment, give `alignment=1`"
+        if isinstance(self._definition.described, Description):
+            self._definition.described.check_names(self._signature)
+        for name in self._definition.launcher_options["alignments"]:
+            if name.partition(".")[0] not in (one.name for one in self._signature.parameters):
+                raise _native.InputError(
+                    f"{self._signature.title}: alignment has {name!r}, which is no argument"
                 )
-        return call
 
-    def _launch_eagerly(self, *arguments: Any) -> None:
-        if not self._launch(arguments, None):
-            self._launch_first(arguments, None)
+    def _values_of(self, arguments: tuple[Any, ...]) -> tuple[Any, ...]:
+        if (signature := self._signature.completed_by(arguments)) is not self._signature:
+            self._signature, self._torch, self._is_compiling = signature, None, bool
+            self._check_names()
+        return signature.flatten(arguments)
 
-    def _launch_first(self, arguments: tuple[Any, ...], stream: int | None) -> None:
-        call = self._read(arguments)
-        with self._lock:
-            configuration = self._choose(call, stream)
-            sizes = self._description.sizes_of(call)
-            further = [name for name in sizes if name not in call.scalars]
-            launcher = self._launcher_for(call, configuration, sizes, further)
-            self._dispatcher.add(arguments, launcher, [sizes[name] for name in further])
-            self._launch(arguments, stream)
+    def _call_with_care(self, values: tuple[Any, ...], stream: Any) -> None:
+        if any(library_of(value) == "torch" for value in values):
+            self.custom_op()
+            self._torch.call_eagerly(values, stream)
+        else:
+            self._launch_now(values, stream)
 
-    def _launcher_for(
-        self, call: Call, configuration: dict[str, Any], sizes: dict[str, int], further: list[str]
-    ) -> _native.Launcher:
-        own = self._description
-        passed = {
-            name: one.type
-            for name in call.values
-            if (one := (call.arrays | call.scalars).get(name))
-        }
-        identity = repr(
-            (
-                call.first_array.place,
-                configuration,
-                passed,
-                list(sizes),
-                own.constants_of(call, sizes),
-            )
-        )
-        if identity not in self._launchers:
-            self._launchers[identity] = _native.Launcher(
-                own.for_launching(call, configuration, sizes),
-                self._device_of(call),
-                [*passed, *further],
-                self._alignment,
-                {"compiler": self._options.get("compiler")},
-            )
-        return self._launchers[identity]
-
-    def _device_of(self, call: Call) -> _native.Device:
-        return open_device(call.first_array.backend, call.first_array.device)
-
-    def _key_of(self, call: Call, is_exact: bool) -> dict[str, int]:
-        return self._description.key_of(call, is_exact, self._options.get("objective"))
-
-    def _choose(self, call: Call, stream: int | None) -> dict[str, Any]:
-        own = self._description
-        configuration = self._winner_for(call, self._key_of(call, is_exact=False), stream)
-        if own.key is not None and own.constraints:
-            # The winner of a bucket may break a constraint at another of its sizes.
-            problem = own.for_launching(call, configuration, own.sizes_of(call))
-            if not problem.has_configurations(self._device_of(call).target):
-                return self._winner_for(call, self._key_of(call, is_exact=True), stream)
-        return configuration
-
-    def _winner_for(self, call: Call, key: dict[str, int], stream: int | None) -> dict[str, Any]:
-        target = self._device_of(call).target
-        identity = (target.name, *key.items())
-        if identity in self._chosen:
-            return self._chosen[identity]
-        problem = self._description.for_tuning(call, key, ())
-        find = functools.partial(
-            self._winners.find, problem, key, target, self._reference is not None
-        )
-        winner = find()
-        if winner is None:
-            with self._searching(call, key) as output:
-                winner = find() or self._require_winner(self._search(call, key, output, {}, stream))
-        self._chosen[identity] = winner
-        return winner
-
-    def _require_winner(self, results: Results) -> dict[str, Any]:
-        if results.best is not None:
-            return results.best.parameters
-        example = next((t for t in results.trials if t.status != "pruned"), results.trials[0])
-        raise _native.Error(
-            f"{self._title}: none of {len(results.trials)} configurations passed, and the kernel's "
-            f"`results` has them all. For example, {example.parameters}: "
-            f"{in_python_words(example.message)}\n{example.log}".rstrip()
-        )
-
-    def _searching(self, call: Call, key: dict[str, int]) -> Any:
-        return self._winners.searching(
-            key, self._device_of(call).target, identity_of(self._reference)
-        )
-
-    def _search(
-        self,
-        call: Call,
-        key: dict[str, int],
-        output: Path,
-        options: dict[str, Any],
-        stream: int | None,
-    ) -> Results:
-        own = self._description
-        device = self._device_of(call)
-        if stream is None:
-            stream = self._dispatcher.current_stream(call.first_array.value)
-        if device.is_capturing(stream):
-            sizes = {name: value for name, value in key.items() if name != VARIANT}
-            raise _native.Error(
-                f"{self._title}: call it once with {sizes} before capturing a graph"
-            )
-        device.synchronize(stream)
-        # Without a reference nothing tells which outputs are read, so all keep their content.
-        updated: Sequence[str] = own.outputs
-        reference = None
-        if self._reference:
-            reference = Reference(self._reference, call, own.written, device, self._dispatcher)
-            updated = reference.outputs_read(own.outputs)
-        problem = own.for_tuning(call, key, updated)
-        if reference:
-            copies = {name: memory.as_data() for name, memory in reference.memory.items()}
-            problem.set_callback(True, copies, reference)
-        snapshot = {}
-        for name, array in call.arrays.items():
-            if name not in own.outputs or name in updated:
-                snapshot[name] = device.allocate(array.nbytes)
-                snapshot[name].copy_from(array.address, stream)
-        options = (
-            dict(self._options)
-            | options
-            | {
-                "backend": device.target.backend,
-                "device": device.index,
-                "contents": {name: memory.as_data() for name, memory in snapshot.items()},
-                "output": output,
-                "priors": self._winners.priors(key),
-            }
-        )
-        results = self._run(problem, options, reference)
-        if results.best is not None:
-            self._winners.add(results, key)
-        for warning in results.warnings:
-            warnings.warn(f"{own.name}: {in_python_words(warning)}", stacklevel=2)
-        return results
-
-    def _run(
-        self, problem: _native.Problem, options: dict[str, Any], reference: Reference | None
-    ) -> Results:
-        progress = Progress(options.pop("progress", None))
-        try:
-            with progress.keeping_results():
-                _native.tune(problem, options, progress)
-        except _native.Error as error:
-            raise error from (reference.error if reference else None)
-        finally:
-            self.results = progress.runs[-1] if progress.runs else None
-        return progress.runs[-1]
+    def _launch_now(self, values: tuple[Any, ...], stream: Any) -> None:
+        if not self._launch(values, stream, True):
+            self._launchers.for_call(self._signature, values)
+            if not self._launch(values, stream, True):
+                raise TypeError(f"{self._signature.title}: an argument changes whenever it is read")

@@ -22,9 +22,13 @@ class Progress:
     """The listener of a search or a sweep, which also collects the results."""
 
     def __init__(
-        self, shown: bool | None, on_trial: Callable[[dict[str, Any]], None] | None = None
+        self,
+        shown: bool | None,
+        on_trial: Callable[[dict[str, Any]], None] | None = None,
+        keeps_all: bool = True,
     ) -> None:
         self.runs: list[Results] = []
+        self._keeps_all = keeps_all
         self._in_notebook = in_notebook()
         self._in_terminal = sys.stderr is not None and sys.stderr.isatty()
         self._shown = self._in_notebook or self._in_terminal if shown is None else shown
@@ -54,7 +58,7 @@ class Progress:
 
     def on_finish(self, results: _native.Results) -> None:
         run = Results(results)
-        self.runs.append(run)
+        self.runs = [*self.runs, run] if self._keeps_all else [run]
         outcome = "no winner"
         if run.best:
             values = " ".join(f"{name}={value}" for name, value in run.best.parameters.items())

@@ -1,8 +1,10 @@
 """What a search found."""
 
 import html
+import tempfile
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
+from pathlib import Path
 from typing import Any, Literal
 
 from . import _native
@@ -50,6 +52,16 @@ class Results:
     def save(self, file: FilePath) -> None:
         """Writes a results file, which the command `hiptune` reads too."""
         self._native.save(file)
+
+    def __getstate__(self) -> bytes:
+        with tempfile.TemporaryDirectory() as folder:
+            self.save(file := Path(folder, "results.json"))
+            return file.read_bytes()
+
+    def __setstate__(self, text: bytes) -> None:
+        with tempfile.TemporaryDirectory() as folder:
+            (file := Path(folder, "results.json")).write_bytes(text)
+            vars(self).update(vars(Results.read(file)))
 
     def add_to(self, database: FilePath) -> None:
         self._native.add_to(database)

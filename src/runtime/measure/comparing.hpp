@@ -26,21 +26,48 @@ __device__ __attribute__((noinline)) bool is_near(const Comparison& job, Count i
   return allowed > 0 && fabs(got - wanted.value) <= allowed;
 }
 
+// Most of a large buffer is often just as in another, and this passes over it 16 bytes at a time.
+// It gives `visit` every other component, and returns how many it has passed over.
+template <class Visit>
+__device__ __forceinline__ Count visit_changed(const Comparison& job, const void* third, bool skips,
+                                               Visit visit) {
+  Count each = 1;
+  with_type(job.type, job.got,
+            [&](const auto* elements) { each = skips ? 16 / sizeof(*elements) : 1; });
+  Count skipped = 0;
+  for (Count word = first_index(); word * each < job.count; word += stride()) {
+    const Count end = (word + 1) * each;
+    if (skips && end <= job.count) {
+      const Words a = static_cast<const Words*>(job.got)[word];
+      const Words b = static_cast<const Words*>(job.wanted)[word];
+      const Words c = third != nullptr ? static_cast<const Words*>(third)[word] : a;
+      if (((a.low ^ b.low) | (a.high ^ b.high) | (a.low ^ c.low) | (a.high ^ c.high)) == 0) {
+        skipped += each;
+        continue;
+      }
+    }
+    for (Count i = word * each; i < end && i < job.count; ++i) {
+      if (!visit(i)) return skipped;
+    }
+  }
+  return skipped;
+}
+
 extern "C" __global__ void find_wrong(Comparison job, Findings* findings) {
   if (first_index() == 0) findings->value_search_pending = 0;
   // Most components pass this test, which needs nothing but the two values.
   const double least_scale = job.scales != nullptr ? 0 : job.typical;
   with_type(job.type, job.got, [&](const auto* elements) {
     const auto* right = static_cast<decltype(elements)>(job.wanted);
-    for (Count i = first_index(); i < job.count; i += stride()) {
-      if (elements[i] == right[i]) continue;
+    visit_changed(job, nullptr, true, [&](Count i) {
+      if (elements[i] == right[i]) return true;
       const double wanted = static_cast<double>(right[i]);
       const double error = fabs(static_cast<double>(elements[i]) - wanted);
       if (error < job.absolute + job.relative * fmax(fabs(wanted), least_scale) || is_near(job, i))
-        continue;
+        return true;
       atomicMin(&findings->first_wrong_component, i);
-      return;
-    }
+      return false;
+    });
   });
 }
 
@@ -50,12 +77,13 @@ extern "C" __global__ void find_wrong(Comparison job, Findings* findings) {
 extern "C" __global__ void measure_differences(Comparison job, void* mirror, double least_bend,
                                                Differences* parts) {
   Differences own{};
-  for (Count i = first_index(); i < job.count; i += stride()) {
+  const bool skips_untouched = job.follows_start != 0 && mirror == nullptr;
+  const Count untouched = visit_changed(job, job.start, skips_untouched, [&](Count i) {
     const double got = load(job.type, job.got, i).value;
     const double wanted = load(job.type, job.wanted, i).value;
     const double other = mirror != nullptr ? load(job.type, mirror, i).value : wanted;
     // find_wrong judges those that are not finite.
-    if (!is_finite(got) || !is_finite(wanted) || !is_finite(other)) continue;
+    if (!is_finite(got) || !is_finite(wanted) || !is_finite(other)) return true;
     const double difference = fabs(got - other) / (mirror != nullptr ? 2 : 1);
     const double scale = scale_of(job, i, wanted);
     const double error = scale > 0 ? fmax(difference - job.absolute, 0.0) / scale : 0;
@@ -66,12 +94,14 @@ extern "C" __global__ void measure_differences(Comparison job, void* mirror, dou
     own.sum_of_squared_errors += error * error;
     own.sum_of_squared_differences += difference * difference;
     own.sum_of_squared_changes += change * change;
-    if (mirror == nullptr || wanted == 0) continue;
+    if (mirror == nullptr || wanted == 0) return true;
     // Three equal noises with the weights 1, 1 and -2 add up to the root of 6 times one.
     const double bend = fabs(got - wanted + (other - wanted)) / (2.449 * scale);
     ++own.bends;
     own.sum_of_bend_logarithms += log2(bend + least_bend);
-  }
+    return true;
+  });
+  own.compared += untouched;
   parts[first_index()] = own;
 }
 
@@ -86,6 +116,14 @@ extern "C" __global__ void summarise(void* data, void* start, int of_change, Cou
     const Component before = load(type, start, i);
     summary.unchanged += now.bits == before.bits ? 1 : 0;
     summary.like_first += now.value == (i % 2 == 0 ? first_real : first_imaginary) ? 1 : 0;
+    if (is_finite(now.value)) {
+      if (summary.least.count == 0 || now.value < summary.least.value)
+        summary.least = {now.value, 0};
+      if (summary.greatest.count == 0 || now.value > summary.greatest.value)
+        summary.greatest = {now.value, 0};
+      summary.least.count += now.value == summary.least.value ? 1 : 0;
+      summary.greatest.count += now.value == summary.greatest.value ? 1 : 0;
+    }
     const double magnitude = fabs(of_change != 0 ? now.value - before.value : now.value);
     if (!is_finite(magnitude)) continue;
     ++summary.finite;

@@ -9,6 +9,10 @@
 
 using hiptune_measure::Count;
 
+struct alignas(16) Words {
+  Count low, high;
+};
+
 #define ENUMERATOR(name, ...) type_##name,
 enum { HIPTUNE_ELEMENT_TYPES(ENUMERATOR) };
 

@@ -1,9 +1,7 @@
 // The kernels that fill, check and time.
 #include "comparing.hpp"
 
-struct alignas(16) Words {
-  Count low, high;
-};
+using hiptune_measure::ViewLayout;
 
 // Fills runs of `width` components that start `step` components apart.
 extern "C" __global__ void fill(void* data, Count count, int type, Count width, Count step,
@@ -31,6 +29,34 @@ extern "C" __global__ void perturb(void* data, Count count, int type, Count seed
         (towards_zero != 0 ? value < 0 : unit_random(seed + 1, i) < 0.5) == (step > 0);
     const bool fits = value - move >= low && value + move <= high;
     store(type, data, i, !fits ? value : goes_up ? value + move : value - move);
+  }
+}
+
+// Maps integers linearly, from `least` on to `low` on. A `factor` of at least 1 keeps them apart.
+extern "C" __global__ void stretch(void* data, Count count, int type, double least, double factor,
+                                   double low, double high) {
+  for (Count i = first_index(); i < count; i += stride())
+    store(type, data, i, fmin(low + floor((load(type, data, i).value - least) * factor), high));
+}
+
+template <class Word>
+__device__ void copy_word(char* dense, char* spread, int action) {
+  Word* const to = reinterpret_cast<Word*>(action == ViewLayout::gather ? dense : spread);
+  const Word* const from = reinterpret_cast<Word*>(action == ViewLayout::gather ? spread : dense);
+  *to = action == ViewLayout::clear ? Word{} : *from;
+}
+
+extern "C" __global__ void copy_view(char* dense, char* view, Count words, ViewLayout layout,
+                                     int action) {
+  for (Count i = first_index(); i < words; i += stride()) {
+    char* spread = view;
+    Count rest = i;
+    for (int axis = layout.axes - 1; axis >= 0; rest /= layout.extents[axis--])
+      spread += static_cast<long long>(rest % layout.extents[axis]) * layout.stride_bytes[axis];
+    char* const own = dense + i * layout.word_bytes;
+    if (layout.word_bytes == 16) copy_word<Words>(own, spread, action);
+    if (layout.word_bytes == 4) copy_word<unsigned>(own, spread, action);
+    if (layout.word_bytes == 1) copy_word<char>(own, spread, action);
   }
 }
 

@@ -33,6 +33,22 @@ struct Comparison {
   int skips_unwritten;
 };
 
+/// A view as runs of words. The last axis varies fastest.
+struct ViewLayout {
+  enum Action { gather, scatter, clear };
+
+  long long extents[9];
+  long long stride_bytes[9];
+  int axes;
+  int word_bytes;
+};
+
+/// The least or the greatest of some finite components, and how many have that value.
+struct Extreme {
+  double value;
+  Count count;
+};
+
 /// The sizes of some components. Each thread has one of these, and the host adds them up.
 struct Summary {
   Count finite;
@@ -43,6 +59,8 @@ struct Summary {
   Count like_first;
   double sum_of_logarithms;
   double mean_magnitude;
+  Extreme least;
+  Extreme greatest;
 };
 
 /// How some finite components differ from the reference's. An error is relative to its scale.

@@ -7,7 +7,9 @@ int main() {
   Server server;
   MeasureService service(
       open_device, server.spans(), [&](const Step& step) { server.send(step); },
-      [&] { return std::get<CallbackTurn>(server.ask(CallbackTurn{})).verdict; });
+      [&](const std::string& buffer) {
+        return std::get<CallbackTurn>(server.ask(CallbackTurn{buffer})).text;
+      });
   return server.serve([] { return Hello{.devices = list_devices()}; },
                       [&](Body request) { return service.answer(std::move(request)); });
 }

@@ -6,10 +6,9 @@ import numpy
 
 from .. import _native
 from .._arrays import TYPE_BYTES, read_array
-from .._call import Scalar
-from .._description import scalar_argument
 
-reader = _native.Dispatcher("")
+#: JSON has no infinity, but an expression of it can be read.
+NON_FINITE = {"inf": "1e308 * 10", "-inf": "-1e308 * 10", "nan": "1e308 * 10 * 0"}
 
 
 def on_host(array: Any) -> numpy.ndarray[Any, Any]:
@@ -26,7 +25,13 @@ def scalar_entry(argument: Any, subject: str) -> dict[str, Any]:
         raise TypeError(f"{subject} is a {type(argument).__name__}, and no array or NumPy scalar")
     if argument.dtype == bool:
         return {"type": "uint8", "value": int(argument.item())}
-    return scalar_argument(Scalar(argument.dtype.name, argument.item()))
+    kind, value = argument.dtype.name, argument.item()
+    if isinstance(value, complex):
+        return {"type": kind, "value": [value.real, value.imag]}
+    if isinstance(value, int) and value >= 1 << 63:
+        # The engine's integers have a sign, and this one has the same bits.
+        return {"type": "int64", "value": value - (1 << 64)}
+    return {"type": kind, "value": NON_FINITE.get(repr(value), value)}
 
 
 class Buffer:
@@ -46,7 +51,10 @@ class Buffer:
             # As in Kernel Tuner, an array in Fortran's order keeps it.
             value = value.ravel(order="A")
             value = value.view(numpy.uint8) if value.dtype.names else value
-        return read_array(reader, value, self._subject)
+        array = read_array(value, self._subject)
+        if array and (array.size == 0 or array.strides is not None):
+            raise ValueError(f"{self._subject} is empty, or not contiguous in C order")
+        return array
 
     def write(self, value: Any) -> None:
         array = self._read(value)
@@ -55,7 +63,7 @@ class Buffer:
         if array.backend == "cpu":
             self.memory.upload(array.address)
         else:
-            self.memory.copy_from(array.address, reader.current_stream(array.value))
+            self.memory.copy_from(array.address, _native.current_stream(array.value))
 
     def read(self, memory: _native.Memory | None = None) -> Any:
         """Returns the memory's content as a NumPy array that is like the argument."""

@@ -39,4 +39,4 @@ def add_checks(
             else "verify refuses the results"
         )
 
-    problem.set_callback(False, {name: memory.as_data() for name, memory in copies.items()}, judge)
+    problem.set_check({name: memory.as_data() for name, memory in copies.items()}, judge)

@@ -16,15 +16,14 @@ class LoadedKernel:
         self._device = open_device(given["device"])
         self.setup.load_arguments(self._device)
         buffers = self.setup.buffers
-        launcher = _native.Launcher(
-            self.setup.problem(parameters), self._device, list(buffers), 1, {}
-        )
+        options = {"when_untuned": "use_default", "signature": list(buffers), "alignment": 1}
+        launcher = _native.Launcher(self.setup.problem(parameters), self._device, options)
         self._pointers = tuple(buffer.memory.as_bytes() for buffer in buffers.values())
-        self._dispatcher = _native.Dispatcher("-" * len(buffers))
+        self._dispatcher = _native.Dispatcher()
         self._dispatcher.add(self._pointers, launcher, [])
 
     def launch(self) -> None:
-        self._dispatcher.launch(self._pointers, 0)
+        self._dispatcher.launch(self._pointers, 0, True)
         self._device.synchronize(0)
 
 

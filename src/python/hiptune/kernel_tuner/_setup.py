@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from .. import _native
-from .._arrays import is_array
 from .._description import as_json
+from .._exporters import is_array
 from ._arguments import Buffer, scalar_entry
 from ._formulas import Parameters, evaluate, plain, product_of
 

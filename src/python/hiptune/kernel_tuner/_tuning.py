@@ -177,6 +177,7 @@ class Tuning:
             "backend": device.target.backend,
             "device": device.index,
             "configurations": space,
+            "compares_with_baseline": False,
             "contents": {name: buffer.memory.as_data() for name, buffer in setup.buffers.items()},
             "iters": given["iterations"],
             "cache": "warm",

@@ -1,0 +1,121 @@
+#include "launcher/call_searcher.hpp"
+
+#include <fmt/format.h>
+
+#include "support/hash.hpp"
+
+namespace hiptune {
+namespace {
+
+void remove_journal(const std::optional<Path>& name) {
+  if (!name) return;
+  std::error_code gone;
+  for (const auto& file : std::filesystem::directory_iterator(name->parent_path(), gone)) {
+    if (file.path().string().starts_with(name->string())) std::filesystem::remove(file, gone);
+  }
+}
+
+}  // namespace
+
+std::string no_winner_message(const Results& results) {
+  const std::vector<Trial>& trials = results.trials;
+  const auto ran = std::ranges::find_if(
+      trials, [](const Trial& trial) { return trial.status != Status::pruned; });
+  const Trial& example = ran != trials.end() ? *ran : trials.at(0);
+  return std::string(trimmed(fmt::format(
+      "{}: none of {} configurations passed. {}{}\n{}", results.run.name, trials.size(),
+      example.parameters.empty() ? ""
+                                 : fmt::format("For example, {}: ", describe(example.parameters)),
+      example.message, example.log)));
+}
+
+std::unique_ptr<Turn> CallSearcher::take_turn(const Options& options) {
+  return std::make_unique<Turn>(turn_mutex_, setup_.cache_file("-search"), options);
+}
+
+Results CallSearcher::search(Snapshot& snapshot, const SearchJob& job) {
+  const std::optional<Path> journal =
+      setup_.cache_file('-' + content_hash(job.call_class.identity()));
+  const EvidenceStore::Index known = store_.index();
+  SeriesContext series{.optional_journal = journal};
+  for (const auto& database : known->databases()) {
+    if (!known->is_shipped(*database) && !job.options.without_priors)
+      series.databases.push_back(database.get());
+  }
+  Results results;
+  try {
+    results = snapshot.search(job.options, job.baseline, std::move(series));
+  } catch (const Error&) {
+    remove_journal(journal);
+    throw;
+  }
+  // What has had no final round must not pass for a winner in later processes.
+  if (results.stop_reason == StopReason::interrupted) throw Interrupted();
+  remove_journal(journal);
+  Evidence& evidence = results.run.evidence;
+  evidence.overlaps = job.record.evidence.overlaps;
+  evidence.alignment = job.record.evidence.alignment;
+  evidence.is_fallback = job.record.evidence.is_fallback;
+  if (!evidence.wrote_nothing) store(results, job);
+  return results;
+}
+
+void CallSearcher::store(const Results& results, const SearchJob& job) {
+  Record record = results.winner() ? record_of(results) : job.record;
+  if (results.winner()) {
+    // A problem that states its results is searched on its own data, which is not this call.
+    if (setup_.problem.states_results()) {
+      record.scalars = job.record.scalars;
+      record.evidence.judge = Judge::none;
+    }
+    store_.add_record(record);
+    set_outcome(job.call_class, {});
+  } else {
+    record.evidence = results.run.evidence;
+    record.evidence.blames_call = job.record.evidence.blames_call;
+    for (const Trial& trial : results.trials) add_verdict(trial, record);
+    if (!record.failures.empty()) store_.add_check(record);
+  }
+  on_change_();
+}
+
+void CallSearcher::set_outcome(const CallClass& call, std::string failure) {
+  const std::scoped_lock lock(mutex_);
+  outcomes_[call.device + call.key] = std::move(failure);
+}
+
+std::optional<std::string> CallSearcher::outcome_for(const CallClass& call) {
+  const std::scoped_lock lock(mutex_);
+  const auto found = outcomes_.find(call.device + call.key);
+  return found == outcomes_.end() ? std::nullopt : std::optional(found->second);
+}
+
+bool CallSearcher::wants_in_background(const CallClass& call) {
+  const std::scoped_lock lock(mutex_);
+  return queue_.has_room() && queued_.insert(call.device + call.key).second;
+}
+
+void CallSearcher::search_in_background(std::shared_ptr<Snapshot> snapshot, SearchJob job) {
+  queue_.add(
+      [this, snapshot = std::move(snapshot),
+       job = std::move(job)](const std::stop_token& stop) mutable {
+        try {
+          job.options.stop = stop;
+          const std::unique_ptr<Turn> turn = take_turn(job.options);
+          const EvidenceIndex::Entries tuned = store_.index()->tuned_for(job.call_class, {});
+          if (tuned.empty()) {
+            const Results results = search(*snapshot, job);
+            if (!results.winner()) set_outcome(job.call_class, no_winner_message(results));
+          }
+        } catch (const std::exception& error) {
+          set_outcome(job.call_class, error.what());
+        } catch (...) {
+          set_outcome(job.call_class, "a function of the application's failed");
+        }
+        // The workers must end on the thread that started them.
+        snapshot.reset();
+      },
+      on_change_);
+}
+
+}  // namespace hiptune

@@ -1,0 +1,479 @@
+#include "launcher/selection.hpp"
+
+#include <fmt/format.h>
+
+#include "database/record.hpp"
+#include "launcher/given_strides.hpp"
+#include "support/figures.hpp"
+#include "support/hash.hpp"
+#include "tuning/trial_recorder.hpp"
+
+namespace hiptune {
+namespace {
+
+/// Each check takes a good part of a second, so a long list of rows is not tried to its end.
+constexpr int kMostChecksOfRows = 8;
+
+bool is_empty(const LaunchSpec& launch) {
+  return std::ranges::count(launch.grid, 0) + std::ranges::count(launch.block, 0) > 0;
+}
+
+}  // namespace
+
+Selection::Selection(Planner& planner, const ConcreteCall& call, std::string obstacle)
+    : planner_(planner),
+      setup_(planner.setup_),
+      call_(call),
+      obstacle_(std::move(obstacle)),
+      may_check_(obstacle_.empty() && !call.site.is_capturing &&
+                 setup_.options.when_untuned != WhenUntuned::use_default),
+      functions_(may_check_ && setup_.options.when_untuned == WhenUntuned::tune_now
+                     ? Functions::all
+                     : Functions::none),
+      indices_{planner.store_.index()},
+      contenders_(setup_, call, planner.programs_) {}
+
+bool Selection::launches_nothing() const {
+  if (std::ranges::none_of(call_.instance.sizes(),
+                           [](const auto& size) { return size.second.integer() <= 0; }))
+    return false;
+  try {
+    return std::ranges::all_of(
+        call_.instance.tuned_workload(call_.instance.own_configuration()).launches, is_empty);
+  } catch (const ExpressionError&) {
+    return false;
+  }
+}
+
+/// A record no longer counts once a header that only the compiler finds has changed.
+EvidenceIndex::Entries Selection::tuned_records() {
+  EvidenceIndex::Entries tuned =
+      indices_.back()->tuned_for(call_.call_class, setup_.classifier.older_key(call_.record));
+  std::erase_if(tuned, [&](const EvidenceIndex::Entry* entry) {
+    const std::vector<std::string>& files = entry->record->evidence.included_files;
+    const CompiledChoice* first = nullptr;
+    if (!files.empty())
+      contenders_.any_row_of({entry}, true, [&](const Contender& row) {
+        return (first = contenders_.compiled(row.parameters)) != nullptr;
+      });
+    return first != nullptr && !std::ranges::includes(files, first->included_files);
+  });
+  return tuned;
+}
+
+EvidenceIndex::Entries Selection::other_records() const {
+  EvidenceIndex::Entries others = indices_.back()->nearest_to(call_.call_class, call_.site.target);
+  std::ranges::copy(indices_.back()->of_class(call_.call_class), std::back_inserter(others));
+  return others;
+}
+
+bool Selection::has_short_array() {
+  return std::ranges::any_of(other_records(), [&](const EvidenceIndex::Entry* entry) {
+    return entry->is_current && !entry->record->rows.empty() &&
+           !setup_.classifier.keeps_lengths(entry->call, call_.call_class);
+  });
+}
+
+/// The baseline judges where no reference can. If a reference has found the baseline wrong, the
+/// slowest configuration that it has found right takes its place.
+const std::optional<Assignment>& Selection::judge() {
+  if (judge_) return *judge_;
+  const auto has_failed = [&](const Assignment& parameters) {
+    const Demand by_reference{.judge = Judge::none,
+                              .included_files = &contenders_.compiled(parameters)->included_files};
+    return setup_.problem.is_verified() &&
+           indices_.back()->has_ever_failed(parameters, by_reference);
+  };
+  std::optional<Assignment> judge = contenders_.baseline();
+  if (!judge || !has_failed(*judge)) return judge_.emplace(judge);
+  for (const EvidenceIndex::Entry* entry : other_records()) {
+    if (!entry->is_current || !entry->record->verified) continue;
+    std::vector<Assignment> rows;
+    contenders_.any_row_of({entry}, false, [&](const Contender& row) {
+      rows.insert(rows.begin(), row.parameters);
+      return false;
+    });
+    for (const Assignment& row : rows) {
+      if (contenders_.compiled(row) != nullptr && !has_failed(row)) return judge_.emplace(row);
+    }
+  }
+  // With no better judge, the baseline still serves the kinds of call on which it has not failed.
+  const Demand any{.judge = Judge::none,
+                   .included_files = &contenders_.compiled(*judge)->included_files};
+  return judge_.emplace(indices_.back()->any_failure(*judge, call_.call_class, any) != nullptr
+                            ? std::nullopt
+                            : judge);
+}
+
+Demand Selection::demand_for(const Assignment& parameters) {
+  Demand demand{.judge_identity = setup_.evidence.judge_identity};
+  if (!setup_.problem.has_results()) {
+    demand.judge = Judge::none;
+  } else if (checks_against_baseline(setup_.problem, functions_)) {
+    demand = {.judge = Judge::baseline, .judge_identity = describe(judge().value_or(Assignment{}))};
+  }
+  if (const CompiledChoice* compiled = contenders_.compiled(parameters))
+    demand.included_files = &compiled->included_files;
+  return demand;
+}
+
+EvidenceIndex::Finding Selection::find(const Assignment& parameters) {
+  return indices_.back()->find(parameters, call_.call_class, demand_for(parameters));
+}
+
+Snapshot& Selection::snapshot() {
+  if (!snapshot_)
+    snapshot_ = std::make_unique<Snapshot>(setup_, call_, functions_, setup_.options.session);
+  return *snapshot_;
+}
+
+SearchJob Selection::search_job(Options options, bool is_fallback) {
+  SearchJob job{
+      .record = call_.record, .call_class = call_.call_class, .options = std::move(options)};
+  job.record.evidence.is_fallback = is_fallback;
+  job.record.evidence.blames_call = has_short_array();
+  if (!setup_.problem.reference)
+    job.baseline =
+        checks_against_baseline(setup_.problem, functions_) ? judge() : contenders_.baseline();
+  return job;
+}
+
+/// Returns whether there is a decision already, as there is for a call that writes nothing.
+bool Selection::search(bool is_fallback) {
+  check_turn_.reset();
+  const std::unique_ptr<Turn> turn = planner_.searcher_.take_turn(call_.options);
+  indices_.push_back(planner_.store_.index());
+  if (!is_fallback && !tuned_records().empty()) return false;
+  const SearchJob job = search_job(call_.options, is_fallback);
+  const Results results = planner_.searcher_.search(snapshot(), job);
+  indices_.push_back(planner_.store_.index());
+  const std::optional<Trial> winner = results.winner();
+  if (!winner) throw Error(no_winner_message(results));
+  warnings_ = results.warnings;
+  if (results.run.evidence.wrote_nothing)
+    return accept_for_idle_call({winner->parameters}, results.run.evidence);
+  considered_.clear();
+  checks_ = 0;
+  return false;
+}
+
+void Selection::start_background_search() {
+  if (!planner_.searcher_.wants_in_background(call_.call_class)) return;
+  SearchJob job = search_job(call_.options, false);
+  planner_.searcher_.search_in_background(
+      std::make_shared<Snapshot>(setup_, call_, Functions::on_host, setup_.options.session),
+      std::move(job));
+}
+
+Results Selection::tune(Options options, const SessionOptions& session) {
+  functions_ = Functions::all;
+  if (!setup_.problem.is_verified()) require_given_strides(call_);
+  const std::unique_ptr<Turn> turn = planner_.searcher_.take_turn(options);
+  const SearchJob job = search_job(std::move(options), false);
+  Snapshot own(setup_, call_, functions_, session);
+  return planner_.searcher_.search(own, job);
+}
+
+Decision Selection::decide() {
+  if (launches_nothing()) {
+    const Assignment own = call_.instance.own_configuration();
+    return {
+        .plan = planner_.keep(
+            call_, {{.parameters = own, .description = "the grid is empty", .is_checked = true}}),
+        .passed = call_.call_class,
+        .ranges = call_.call_class.exact_ranges()};
+  }
+  if (!setup_.problem.is_verified()) require_given_strides(call_);
+  Decision decision = select();
+  if (!decision.plan->choice.verified) require_given_strides(call_);
+  if (call_.site.is_capturing) decision.validity = Decision::Validity::while_capturing;
+  return decision;
+}
+
+Decision Selection::select() {
+  const WhenUntuned policy = setup_.options.when_untuned;
+  const bool searches = functions_ == Functions::all;
+  const Plan* const idle =
+      may_check_ ? planner_.plan_for_idle_call(call_.call_class.device + call_.call_class.key)
+                 : nullptr;
+  if (const Plan* known = idle != nullptr ? planner_.plan_for_idle_call(idle_call_name()) : nullptr)
+    return {.plan = known, .validity = Decision::Validity::this_call};
+  if (searches && tuned_records().empty()) {
+    // One check tells whether this call writes nothing either, so that a search would be in vain.
+    if (idle != nullptr && contenders_.compiled(idle->choice.parameters) != nullptr &&
+        call_.instance.allows(idle->choice.parameters) && check({idle->choice.parameters}, false) &&
+        planner_.plan_for_idle_call(idle_call_name()) != nullptr)
+      return *decision_;
+    if (search(false)) return *decision_;
+  }
+  const bool is_tuned = !tuned_records().empty();
+  const bool has_row =
+      try_rows(tuned_records(), true) || (!searches && try_rows(other_records(), false));
+  if (!has_row && !may_check_) return unchecked_baseline();
+  if (!has_row && !try_last_resorts()) {
+    throw Error(
+        fmt::format("{}: no configuration is right for this call. {}", setup_.problem.name,
+                    first_failure_.empty() ? contenders_.first_obstacle() : first_failure_));
+  }
+  for (const auto& [contender, check] : narrow_passes_) store(check);
+  const bool has_written = decision_->validity == Decision::Validity::lasting;
+  if (policy == WhenUntuned::tune_in_background && may_check_ && !is_tuned && has_written)
+    start_background_search();
+  return *decision_;
+}
+
+bool Selection::try_rows(const EvidenceIndex::Entries& records, bool are_tuned) {
+  return contenders_.any_row_of(records, are_tuned, [&](const Contender& contender) {
+    // Where no check will follow, only a row that has passed before is worth a compile.
+    if ((!may_check_ || checks_ >= kMostChecksOfRows) &&
+        !indices_.back()->may_have_passed(contender.parameters, call_.call_class))
+      return false;
+    return consider(contender);
+  });
+}
+
+bool Selection::consider(const Contender& contender) {
+  if (!considered_.insert(describe(contender.parameters)).second ||
+      contenders_.compiled(contender.parameters) == nullptr)
+    return false;
+  EvidenceIndex::Finding finding = find(contender.parameters);
+  if (finding.standing == Standing::unknown && may_check_ && !check_turn_) {
+    check_turn_ =
+        std::make_unique<Turn>(planner_.check_mutex_, setup_.cache_file("-check"), call_.options);
+    indices_.push_back(planner_.store_.index());
+    finding = find(contender.parameters);
+  }
+  if (finding.standing == Standing::passed) {
+    return accept(contender, finding.entry->record->evidence,
+                  {.passed = finding.entry->call, .ranges = std::move(finding.ranges)});
+  }
+  if (finding.standing == Standing::unknown) return may_check_ && check(contender, false);
+  doubted_.push_back(contender);
+  return false;
+}
+
+bool Selection::check(const Contender& contender, bool has_failed_before) {
+  const std::string name = call_.call_class.bucket() + describe(contender.parameters);
+  if (!has_failed_before && !planner_.is_worth_a_check(name)) {
+    doubted_.push_back(contender);
+    return false;
+  }
+  const bool needs_judge =
+      checks_against_baseline(setup_.problem, functions_) && setup_.problem.has_results();
+  if (needs_judge && !judge()) {
+    if (contenders_.baseline())
+      first_failure_ =
+          "The baseline has failed before, so only the reference could check another; use "
+          "`tune_now`";
+    return false;
+  }
+  ++checks_;
+  ++planner_.checks_;
+  SingleCheck verdict =
+      snapshot().check(contender.parameters, needs_judge                ? judge()
+                                             : setup_.problem.reference ? std::nullopt
+                                                                        : contenders_.baseline());
+  if (verdict.trial.status == Status::ok && verdict.evidence.wrote_nothing)
+    return accept_for_idle_call(contender, verdict.evidence);
+  if (verdict.trial.status == Status::ok) {
+    // What has failed on this very call, but on other data, passes for no later one.
+    if (find(contender.parameters).standing == Standing::failed)
+      return accept(contender, verdict.evidence, {.validity = Decision::Validity::this_call});
+    store(verdict);
+    EvidenceIndex::Finding finding = find(contender.parameters);
+    return accept(
+        contender, verdict.evidence,
+        {.passed = call_.call_class,
+         .ranges = finding.standing == Standing::passed ? finding.ranges
+                                                        : call_.call_class.exact_ranges()});
+  }
+  if (first_failure_.empty())
+    first_failure_ =
+        fmt::format("{} fails: {}", describe(contender.parameters), verdict.trial.message);
+  if (verdict.fails_only_on_wider_data) {
+    narrow_passes_.emplace_back(contender, std::move(verdict));
+    return contender.source != nullptr && contender.source->is_current &&
+           contender.source->record->evidence.forgives_wider_data && accept_on_usual_data();
+  }
+  if (is_kernel_fault(verdict.trial.status)) {
+    verdict.evidence.blames_call = has_short_array();
+    store(verdict);
+  } else {
+    planner_.is_worth_a_check(name, true);
+  }
+  return false;
+}
+
+bool Selection::try_last_resorts() {
+  const bool searches = functions_ == Functions::all;
+  // Where the constraints rule the key's winners out, the call deserves a search of its own.
+  const bool prefers_search =
+      searches && contenders_.has_broken_constraint() && considered_.empty();
+  if (!prefers_search && contenders_.baseline() && consider({*contenders_.baseline()})) return true;
+  if (searches && try_rows(indices_.back()->of_class(call_.call_class), false)) return true;
+  const auto has_failed_here = [&](const Contender& one) {
+    return find(one.parameters).standing == Standing::failed;
+  };
+  const bool is_known_hopeless =
+      !doubted_.empty() && checks_ == 0 && std::ranges::all_of(doubted_, has_failed_here);
+  if (searches && !is_known_hopeless &&
+      narrow_passes_.size() < considered_.size() + (prefers_search ? 1 : 0)) {
+    narrow_passes_.clear();
+    if (search(true) || try_rows(tuned_records(), true)) return true;
+  } else if (!searches && std::ranges::any_of(contenders_.reserves(), [&](const Assignment& one) {
+               return consider({one});
+             })) {
+    return true;
+  }
+  if (accept_on_usual_data()) return true;
+  const std::vector<Contender> doubted = doubted_;
+  return std::ranges::any_of(doubted, [&](const Contender& one) { return check(one, true); }) ||
+         accept_on_usual_data();
+}
+
+/// As in a search, the kernel was probably never meant for wider data if nothing passes on that.
+bool Selection::accept_on_usual_data() {
+  if (narrow_passes_.empty()) return false;
+  auto [contender, verdict] = std::exchange(narrow_passes_, {}).front();
+  verdict.evidence.forgives_wider_data = true;
+  verdict.evidence.warnings.push_back(wider_data_warning(verdict.trial));
+  if (verdict.evidence.wrote_nothing) return accept_for_idle_call(contender, verdict.evidence);
+  if (find(contender.parameters).standing == Standing::failed)
+    return accept(contender, verdict.evidence, {.validity = Decision::Validity::this_call});
+  verdict.trial.status = Status::ok;
+  store(verdict);
+  return accept(contender, verdict.evidence,
+                {.passed = call_.call_class, .ranges = call_.call_class.exact_ranges()});
+}
+
+void Selection::store(const SingleCheck& check) {
+  Record record = call_.record;
+  record.verified = check.evidence.judge == Judge::reference;
+  record.evidence = check.evidence;
+  record.evidence.overlaps = call_.record.evidence.overlaps;
+  record.evidence.alignment = call_.record.evidence.alignment;
+  for (const Expression& constraint : setup_.problem.constraints) {
+    if (!setup_.problem.origin.built_in) record.conditions.push_back(constraint.text());
+  }
+  add_verdict(check.trial, record);
+  indices_.push_back(planner_.store_.add_check(record));
+  // A failure takes away what the configuration's passes have covered.
+  if (!record.failures.empty()) ++planner_.epoch_;
+}
+
+LaunchChoice Selection::choice_of(const Contender& contender) const {
+  LaunchChoice choice{.parameters = contender.parameters};
+  const std::optional<std::string> outcome = planner_.searcher_.outcome_for(call_.call_class);
+  if (contender.source == nullptr || contender.row->time_ms == 0) {
+    const std::string reason =
+        !first_failure_.empty() ? first_failure_
+        : !doubted_.empty()     ? describe(doubted_[0].parameters) + " has failed before"
+        : !contenders_.first_obstacle().empty() ? contenders_.first_obstacle()
+        : may_check_                            ? "no record suits"
+                                                : "no winner has passed for such a call";
+    choice.description =
+        fmt::format("{}, which is no winner, as {}", describe(choice.parameters), reason);
+  } else {
+    const Record& record = *contender.source->record;
+    choice.origin = contender.is_tuned && outcome == "" ? LaunchChoice::Origin::search
+                                                        : LaunchChoice::Origin::record;
+    choice.is_tuned = contender.is_tuned;
+    choice.level = match_level(record, call_.site.target);
+    choice.exact_size = std::ranges::is_permutation(record.sizes, call_.record.sizes);
+    choice.source_is_current = record.source_hash == setup_.problem.source_hash() ||
+                               record.source_hash == setup_.adapted_source_hash ||
+                               (record.evidence.is_of_older_kind() && contender.is_tuned);
+    choice.time_ms =
+        contender.row == record.rows.data() ? record.timing.time : contender.row->time_ms;
+    choice.description = fmt::format("{}, which took {} ms as {}{}", describe(choice.parameters),
+                                     significant(*choice.time_ms), record.title(),
+                                     choice.source_is_current ? "" : ", with an older source");
+    if (contender.is_tuned) choice.warnings = record.evidence.warnings;
+  }
+  if (outcome && !outcome->empty()) {
+    choice.description += ". The search failed: " + *outcome;
+    choice.warnings.push_back("the search in the background failed: " + *outcome);
+  }
+  return choice;
+}
+
+bool Selection::accept(const Contender& contender, const Evidence& evidence, Decision decision) {
+  LaunchChoice choice = choice_of(contender);
+  choice.is_checked = true;
+  choice.verified = evidence.judge == Judge::reference;
+  for (const std::string& warning : evidence.warnings) {
+    if (std::ranges::count(choice.warnings, warning) == 0) choice.warnings.push_back(warning);
+  }
+  // A better configuration that was passed over may be right for another call that the pass covers.
+  if (considered_.size() > 1 || (!may_check_ && !contender.is_tuned)) {
+    decision.passed = call_.call_class;
+    decision.ranges = call_.call_class.exact_ranges();
+  }
+  decision.plan =
+      planner_.keep(call_, {std::move(choice), *contenders_.compiled(contender.parameters)});
+  decision_ = std::move(decision);
+  return true;
+}
+
+/// Only integers can keep the reference from writing, since the check has varied all other data.
+std::string Selection::idle_call_name() {
+  std::string name = call_.call_class.identity();
+  const auto holds_integers = [&](const Argument& buffer) {
+    return role_of(buffer) == Role::input &&
+           is_integer(element_type_of(buffer, setup_.precision.type));
+  };
+  for (const auto& [buffer, content] : host_copies_of(call_, holds_integers))
+    name += content.hash();
+  return name;
+}
+
+bool Selection::accept_for_idle_call(const Contender& contender, const Evidence& evidence) {
+  const std::string name = idle_call_name();
+  const bool has_integers =
+      name != call_.call_class.identity() ||
+      std::ranges::any_of(setup_.problem.arguments, [&](const Argument& buffer) {
+        return role_of(buffer) == Role::inout &&
+               is_integer(element_type_of(buffer, setup_.precision.type));
+      });
+  accept(contender, evidence,
+         {.validity = has_integers ? Decision::Validity::this_call : Decision::Validity::lasting,
+          .passed = call_.call_class,
+          .ranges = call_.call_class.exact_ranges()});
+  planner_.note_idle_call(name, decision_->plan);
+  planner_.note_idle_call(call_.call_class.device + call_.call_class.key, decision_->plan);
+  return true;
+}
+
+Decision Selection::unchecked_baseline() {
+  const std::optional<Assignment>& baseline = contenders_.baseline();
+  if (!baseline)
+    throw Error(fmt::format("{}: {}", setup_.problem.name, contenders_.first_obstacle()));
+  const Demand demand = demand_for(*baseline);
+  const Standing standing = find(*baseline).standing;
+  if (standing == Standing::passed) {
+    accept({*baseline}, find(*baseline).entry->record->evidence,
+           {.passed = call_.call_class, .ranges = call_.call_class.exact_ranges()});
+    return *decision_;
+  }
+  if (standing != Standing::unknown || indices_.back()->has_ever_failed(*baseline, demand)) {
+    throw Error(fmt::format(
+        "{}: no configuration has passed for such a call, and the baseline, {}, has failed before. "
+        "{}",
+        setup_.problem.name, describe(*baseline),
+        call_.site.is_capturing ? "Make the call once before capturing a graph"
+        : !obstacle_.empty()    ? "But " + obstacle_
+                                : "Choose a LauncherOptions::when_untuned that may check"));
+  }
+  LaunchChoice choice = choice_of({*baseline});
+  if (call_.site.is_capturing) {
+    choice.warnings.push_back(
+        fmt::format("a graph gets the baseline, {}, since nothing has been checked for this call. "
+                    "Make the call once before capturing a graph",
+                    describe(*baseline)));
+  }
+  return {.plan = planner_.keep(call_, {std::move(choice), *contenders_.compiled(*baseline)}),
+          .passed = call_.call_class,
+          .ranges = setup_.classifier.ranges_of(call_.call_class, *baseline)};
+}
+
+}  // namespace hiptune
