@@ -88,6 +88,8 @@ class Transformer(torch.nn.Module):  # type: ignore[misc, unused-ignore]
             torch.nn.Parameter(torch.randn(rows, columns) / columns**0.5)
             for rows, columns in ((3 * WIDTH, WIDTH), (256, WIDTH), (WIDTH, 256), (WORDS, WIDTH))
         )
+        self.places = torch.arange(LENGTH)
+        self.speeds = 0.6 ** (torch.arange(WIDTH // 2) % (WIDTH // HEADS // 2))
         self.cache = torch.zeros(BATCH * LENGTH, 2 * WIDTH)
         pages = torch.randperm(BATCH * LENGTH // PAGE).view(BATCH, -1, 1)
         self.slots = (pages * PAGE + torch.arange(PAGE)).flatten(1)
@@ -104,7 +106,7 @@ class Transformer(torch.nn.Module):  # type: ignore[misc, unused-ignore]
 
     def project(self, x: Tensor, positions: Tensor) -> Tensor:
         qkv = self.linear(self.norm(x, self.scales[0]), self.qkv)
-        angles = positions[:, None] * 0.6 ** (torch.arange(WIDTH // 2) % (WIDTH // HEADS // 2))
+        angles = positions[:, None] * self.speeds
         turns = torch.stack([angles.cos(), angles.sin()], -1).flatten(1)
         q, k = qkv[:, :WIDTH], qkv[:, WIDTH : 2 * WIDTH]
         if not self.is_tuned:
@@ -123,7 +125,7 @@ class Transformer(torch.nn.Module):  # type: ignore[misc, unused-ignore]
         return self.linear(x + self.linear(hidden, self.down), self.head)
 
     def forward(self, tokens: Tensor) -> Tensor:
-        x, places = self.embedding[tokens.flatten()], torch.arange(LENGTH)
+        x, places = self.embedding[tokens.flatten()], self.places
         qkv = self.project(x, places.repeat(BATCH))
         return self.attend(x, qkv[:, :WIDTH], qkv[:, WIDTH:], places <= places[:, None])
 
@@ -132,13 +134,14 @@ class Transformer(torch.nn.Module):  # type: ignore[misc, unused-ignore]
         qkv = self.project(x, position.expand(BATCH))
         slots = self.slots[:, position].flatten()
         write_cache(self.cache, qkv[:, WIDTH:], slots, 2 * WIDTH, qkv.stride(0))
-        is_seen = torch.arange(LENGTH) <= position
+        is_seen = self.places <= position
         return self.attend(x, qkv[:, :WIDTH], self.cache[self.slots], is_seen)
 
 
 def main() -> None:
     torch.manual_seed(0)
-    model, tokens = Transformer(), torch.randint(WORDS, (BATCH, LENGTH))
+    with torch.device("cuda"):
+        model, tokens = Transformer(), torch.randint(WORDS, (BATCH, LENGTH))
 
     def gradients_of(forward: Any) -> tuple[Tensor, ...]:
         loss = functional.cross_entropy(forward(tokens), tokens.roll(-1, 1).flatten())
@@ -153,7 +156,7 @@ def main() -> None:
     with torch.no_grad():
         wanted = model(tokens).view(BATCH, LENGTH, WORDS)
         model.is_tuned = True
-        token, position = tokens[:, 0].clone(), torch.zeros(1, dtype=torch.long)
+        token, position = tokens[:, 0].clone(), tokens.new_zeros(1)
         model.decode(token, position)
         graph = torch.cuda.CUDAGraph()
         with torch.cuda.graph(graph):
@@ -174,5 +177,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    torch.set_default_device("cuda")
     main()

@@ -75,7 +75,7 @@ def test_backward_gets_views_that_were_changed_in_place_as_they_were(is_compiled
     x = random(4, 24, needs_gradient=True)
     q, k, v = (x + 1).split(8, dim=1)
     wanted = torch.cat([q * q, 3 * k, v], dim=1).sin()
-    got = (torch.compile(ours, fullgraph=True, backend=BACKEND) if is_compiled else ours)(x)
+    got = (torch.compile(ours, fullgraph=True) if is_compiled else ours)(x)
     torch.testing.assert_close(got, wanted)
     torch.testing.assert_close(*(torch.autograd.grad(one.sum(), x) for one in (got, wanted)))
 

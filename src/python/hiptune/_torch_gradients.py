@@ -1,7 +1,7 @@
 """Puts a kernel's `backward` into autograd's graph.
 
-Autograd lets a function change only one view in place. The kernel therefore runs on detached
-tensors. A link, which is the node in the graph, then passes its results on, and copy_() gives each
+Autograd lets a function change only one view in place. The kernel therefore runs with gradients
+off. A link, which is the node in the graph, then passes its results on, and copy_() gives each
 written tensor that history. Outside of a trace, that copies nothing.
 """
 
@@ -72,10 +72,12 @@ class Gradients:
                 is_traced or any(shares_memory(one, other) for other in written)
             ):
                 earlier[i] = one.clone()
-        plain = tuple(one.detach() if isinstance(one, torch.Tensor) else one for one in values)
-        run(plain)
+        # A compiler loses track of the buffer that a detached view lies in.
+        with torch.no_grad():
+            run(values)
+        results = [values[i] for i in self._results]
         link = self._traced_link if is_traced else self._eager_link
-        linked = link(*earlier, *(plain[i] for i in self._results))
+        linked = link(*earlier, *(None if one is None else one.detach() for one in results))
         for i, result in zip(self._results, linked, strict=False):
             if is_differentiable(values[i]):
                 values[i].copy_(result)

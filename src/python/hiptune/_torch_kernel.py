@@ -82,11 +82,11 @@ class TorchKernel:
                 f"{self._title}: a traced call cannot take `stream`; make the stream current"
             )
 
-        def run(plain: tuple[Any, ...]) -> None:
+        def run(given: tuple[Any, ...]) -> None:
             if is_traced:
-                self.op(*plain)
+                self.op(*given)
             else:
-                self._launch(plain, stream)
+                self._launch(given, stream)
 
         needy = self._needing_gradient(values)
         if needy is None:
