@@ -33,6 +33,8 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(CMAKE_INSTALL_RPATH $ORIGIN/../lib $ORIGIN/../../lib)
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+# CMake would else pad the search path with empty entries, which stand for the current folder.
+set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
 
 add_subdirectory(src)
 

@@ -1,12 +1,4 @@
-find_package(nlohmann_json 3.11 REQUIRED)
-find_package(CLI11 REQUIRED)
-find_package(fmt REQUIRED)
-find_package(Eigen3 REQUIRED NO_MODULE)
-find_package(Boost REQUIRED CONFIG COMPONENTS context)
-find_package(cereal REQUIRED)
-find_package(ZLIB REQUIRED)
-find_library(XXHASH_LIBRARY xxhash REQUIRED)
-find_library(ELF_LIBRARY elf REQUIRED)
+include(find_libraries.cmake)
 
 add_compile_options(-fno-semantic-interposition)
 include(layers.cmake)

@@ -1,7 +1,9 @@
 // The interface behind which each backend allocates, launches and times.
 #pragma once
 
+#include <boost/container/small_vector.hpp>
 #include <cstddef>
+#include <cstring>
 #include <functional>
 #include <memory>
 #include <string>
@@ -42,7 +44,15 @@ class Allocation {
 /// Memory that another process can open, by Device::open_shared().
 class SharedAllocation : public Allocation {
  public:
+  /// Throws DeviceError where the runtime cannot share memory.
   virtual std::string handle() const = 0;
+  // These serve a process that cannot open it, and return when they are done.
+  virtual void read(void* to, std::size_t offset, std::size_t bytes) const {
+    std::memcpy(to, address() + offset, bytes);
+  }
+  virtual void write(std::size_t offset, std::string_view bytes) const {
+    std::memcpy(address() + offset, bytes.data(), bytes.size());
+  }
 };
 
 /// A word that the host writes and a running kernel reads.
@@ -96,9 +106,8 @@ struct Call {
   std::optional<Extent> cluster;
   bool timed = true;
 
-  std::vector<void*> argument_pointers() const {
-    std::vector<void*> pointers;
-    pointers.reserve(arguments.size());
+  auto argument_pointers() const {
+    boost::container::small_vector<void*, 32> pointers;
     // Launch interfaces lack the const, but only read.
     for (const std::string& bytes : arguments) pointers.push_back(const_cast<char*>(bytes.data()));
     return pointers;

@@ -20,7 +20,7 @@ std::vector<doctor::Test> chosen_tests(const Request& request) {
   for (const std::string& name : request.inputs)
     tests.push_back(from_name<Test>(name, "test", "--only"));
   if (tests.empty() && request.self_test)
-    tests = {Test::tuners, Test::cores, Test::timers, Test::gate, Test::recovery};
+    tests = {Test::tuners, Test::cores, Test::timers, Test::gate, Test::sharing, Test::recovery};
   if (request.tests_hang) tests.push_back(Test::hang);
   return tests;
 }

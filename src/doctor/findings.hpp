@@ -27,7 +27,7 @@ void examine_system(const Report& report);
 /// Tries the backends, the compilers and the vendor's BLAS. Returns whether a GPU works.
 bool examine_toolchain(Session& session, const Options& options, const Report& report);
 
-enum class Test { tuners, cores, timers, gate, recovery, hang };
+enum class Test { tuners, cores, timers, gate, sharing, recovery, hang };
 
 /// The options give the stop token.
 void run_test(Test test, Session& session, const Options& options, const Report& report);
@@ -41,5 +41,5 @@ std::string without_personal_data(std::string text);
 }  // namespace hiptune::doctor
 
 template <>
-inline constexpr std::array<std::string_view, 6> hiptune::kNames<hiptune::doctor::Test>{
-    "tuners", "cores", "timers", "gate", "recovery", "hang"};
+inline constexpr std::array<std::string_view, 7> hiptune::kNames<hiptune::doctor::Test>{
+    "tuners", "cores", "timers", "gate", "sharing", "recovery", "hang"};

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include "doctor/findings.hpp"
+#include "hiptune/application_device.hpp"
 #include "support/figures.hpp"
 #include "support/text.hpp"
 
@@ -93,6 +94,27 @@ class Tester {
           fmt::format("{} launches in one sample take {:.2g} ms each", kMoreThanAQueueHolds,
                       time_of(0, {.iters = 1, .iters_inner = kMoreThanAQueueHolds}));
       return true;
+    });
+  }
+
+  /// This is the one test that loads the runtime into hiptune's own process, as a launcher does.
+  void sharing() {
+    attempt("an application's memory", kReportIt, [&](Finding& finding) {
+      constexpr std::size_t kCount = 4096;
+      const ApplicationDevice device(session_.target().backend);
+      const SharedMemory memory = device.allocate(kCount * sizeof(float));
+      device.upload(memory, std::vector<float>(kCount, 1).data(), nullptr);
+      Options options = options_;
+      options.sizes = {{"n", kCount}};
+      options.budget = 1;
+      options.contents = {{"x", memory.as_data()}};
+      const std::string obstacle = memory.obstacle_to_sharing();
+      finding.found = obstacle.empty() ? "a worker can use it"
+                                       : fmt::format(
+                                             "it goes through the host, which is slower ({}). On "
+                                             "ROCm, try HSA_ENABLE_IPC_MODE_LEGACY=0",
+                                             obstacle);
+      return session_.tune(Problem::load("xaxpy"), options).winner().has_value();
     });
   }
 
@@ -189,8 +211,8 @@ class Tester {
 
 void run_test(Test test, Session& session, const Options& options, const Report& report) {
   // These are in the order of Test.
-  constexpr std::array kTests{&Tester::tuners, &Tester::cores,    &Tester::timers,
-                              &Tester::gate,   &Tester::recovery, &Tester::hang};
+  constexpr std::array kTests{&Tester::tuners,  &Tester::cores,    &Tester::timers, &Tester::gate,
+                              &Tester::sharing, &Tester::recovery, &Tester::hang};
   Tester tester(session, options, report);
   (tester.*kTests.at(static_cast<std::size_t>(test)))();
 }

@@ -90,6 +90,19 @@ void examine_environment(const Report& report) {
   if (!any) report({.subject = "environment", .found = "no variable spoils timing"});
 }
 
+void examine_mps(const Report& report) {
+  const char* const folder = std::getenv("CUDA_MPS_PIPE_DIRECTORY");
+  std::error_code unreadable;
+  if (!std::filesystem::exists(
+          (folder != nullptr ? folder : system_path("/tmp/nvidia-mps")) / "control", unreadable))
+    return;
+  report({.verdict = Verdict::note,
+          .subject = "MPS",
+          .found = "its daemon is running",
+          .advice = "hiptune's workers go without it, since a fault would end its other clients. "
+                    "They cannot start while the GPU is in exclusive-process mode."});
+}
+
 }  // namespace
 
 void examine_system(const Report& report) {
@@ -101,6 +114,7 @@ void examine_system(const Report& report) {
   examine_device_file(system_path("/dev/kfd"), "/dev/kfd", has_amd, report);
   if (has_amd) examine_render_nodes(report);
   examine_driver(Backend::nvidia, "nvidia", report);
+  examine_mps(report);
   examine_environment(report);
 }
 

@@ -89,6 +89,20 @@ bool examine_compiler(Session& session, Options options, CompilerKind kind, cons
   return finding.verdict == Verdict::ok;
 }
 
+void examine_headers(Session& session, Options options, const Report& report) {
+  Problem problem("half", "half.hip");
+  problem.definition().source_text =
+      "#include <cuda_fp16.h>\n__global__ void half_kernel() { __float2half(1); }";
+  problem.launch({.kernel = "half_kernel", .block = {1}, .grid = {1}});
+  options.compiler = CompilerKind::runtime;
+  const Trial trial = session.check(problem, options).trials.at(0);
+  const bool has_them = trial.status == Status::ok;
+  report({.verdict = has_them ? Verdict::ok : Verdict::note,
+          .subject = "the vendor's headers",
+          .found = has_them ? "cuda_fp16.h is found" : trial.message,
+          .advice = has_them ? "" : std::string(split(trimmed(trial.log), '\n').back())});
+}
+
 /// Returns whether hiptune's own kernel ran rightly.
 bool examine_first_run(Session& session, Options options, const Report& report) {
   options.sizes = {{"n", 4096}};
@@ -98,7 +112,8 @@ bool examine_first_run(Session& session, Options options, const Report& report) 
   Finding first{.verdict = Verdict::fault,
                 .subject = "a first kernel",
                 .advice =
-                    "See `sudo dmesg` for the driver's messages, and attach the file of `hiptune "
+                    "The driver must be as new as the compiler. See `sudo dmesg` for its messages, "
+                    "and attach the file of `hiptune "
                     "doctor --test` to a report."};
   std::optional<Trial> vendor;
   try {
@@ -133,6 +148,7 @@ bool examine_toolchain(Session& session, const Options& options, const Report& r
   if (!examine_backends(report) || !session.target(options.stop).is_gpu()) return false;
   if (!examine_compiler(session, options, CompilerKind::runtime, report)) return false;
   examine_compiler(session, options, CompilerKind::offline, report);
+  examine_headers(session, options, report);
   return examine_first_run(session, options, report);
 }
 

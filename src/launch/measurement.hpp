@@ -69,8 +69,25 @@ struct Step {
   std::optional<Timing> timing;
 };
 
-/// Has the application put the content into the buffer on loan that has this name. With no name, it
-/// runs the problem's DeviceCallback, and returns what that says.
-using CallBack = std::function<std::string(const std::string& buffer)>;
+/// What a worker asks of the coordinator in the middle of its work.
+struct Errand {
+  enum class Kind {
+    /// Runs the problem's DeviceCallback, and answers with what that says.
+    run_callback,
+    /// Puts the call's content into the buffer on loan that has this name.
+    refill,
+    // For these, the name is the handle of shared memory.
+    read,
+    write
+  };
+
+  Kind kind = Kind::run_callback;
+  std::string name = {};
+  std::uint64_t offset = 0;
+  std::uint64_t bytes = 0;
+  /// What is to be written. The answer comes back in this too.
+  std::string content = {};
+};
+using CallBack = std::function<std::string(const Errand&)>;
 
 }  // namespace hiptune

@@ -1,12 +1,24 @@
 #include "hiptune/application_device.hpp"
 
 #include "launcher/runtime_modules.hpp"
+#include "measure/shared_memory.hpp"
 
 namespace hiptune {
 
 void* SharedMemory::address() const { return allocation_->address() + offset_; }
 
-Data SharedMemory::as_data() const { return Data::on_device(allocation_->handle(), size_); }
+Data SharedMemory::as_data() const {
+  return Data::on_device(handle_for_worker(allocation_), size_);
+}
+
+std::string SharedMemory::obstacle_to_sharing() const {
+  try {
+    allocation_->handle();
+  } catch (const DeviceError& error) {
+    return error.what();
+  }
+  return {};
+}
 
 ApplicationDevice::Current::Current(const ApplicationDevice& device)
     : device_(device), earlier_(device.runtime_->switch_to(device.index_)) {}
@@ -26,12 +38,8 @@ ApplicationDevice::ApplicationDevice(std::optional<Backend> backend, int index) 
                                  name_of(loaded.devices[0].backend), loaded.devices.size()));
   }
   runtime_ = loaded.runtime;
+  is_alone_ = loaded.devices.size() == 1;
   target_ = loaded.devices[index];
-}
-
-bool ApplicationDevice::is_capturing(void* stream) const {
-  const Current current(*this);
-  return runtime_->is_capturing(stream);
 }
 
 SharedMemory ApplicationDevice::allocate(std::size_t bytes) const {

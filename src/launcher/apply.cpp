@@ -10,6 +10,7 @@
 #include "source/own_values.hpp"
 #include "source/source_file.hpp"
 #include "support/figures.hpp"
+#include "support/file_kinds.hpp"
 
 namespace hiptune {
 namespace {
@@ -86,14 +87,17 @@ std::string source_with(const ValidatedProblem& problem, const Results& results,
     if (own != values.end()) own->text.reset();
     lines += option.line;
   }
+  std::vector<std::string> kernels;
+  std::ranges::transform(problem.launches, std::back_inserter(kernels), &LaunchRule::kernel);
   // Only a header that has a value of its own is spliced into the offline form.
   const std::string& text = source.offline.text;
   const bool needs_splicing = problem.origin.built_in ||
                               text.find("\n#line 1 ") != std::string::npos ||
                               source.offline.library_includes.find('"') != std::string::npos;
-  if (needs_splicing) return source.offline.library_includes + with_values(text, values, lines);
+  if (needs_splicing)
+    return source.offline.library_includes + with_values(text, values, lines, kernels);
   return with_values(read_text(problem.origin.file.parent_path() / problem.source, kMaxSourceBytes),
-                     values, lines);
+                     values, lines, kernels);
 }
 
 }  // namespace
@@ -127,11 +131,11 @@ AppliedWinner apply_winner(const Problem& problem, const Results& results,
                   describe(run.sizes), run.verified ? "" : ", checked only against the baseline"));
   applied.instructions.push_back(options_line(validated, options));
   if (doubt) applied.instructions.push_back(*doubt);
-  applied.source = "// Written by `hiptune apply`.\n";
   // The full stop keeps a backslash in the user's text from joining the next line to the comment.
   for (const std::string& line : applied.instructions)
     applied.source += fmt::format("// {}.\n", one_line(line));
-  applied.source += source_with(validated, results, winner->parameters, options);
+  applied.source = as_applied_source(applied.source +
+                                     source_with(validated, results, winner->parameters, options));
   return applied;
 }
 

@@ -170,7 +170,7 @@ void CallSignature::check_buffer(std::size_t place, const LaunchArgument& given,
     if (std::ssize(given.shape) != slot.array->rank)
       refuse(place, fmt::format("has {} axes, but got {}", slot.array->rank, given.shape.size()));
     if (slot.array->is_strided && given.strides == nullptr) refuse(place, "needs its strides");
-    shape.insert(shape.end(), given.shape.begin(), given.shape.end());
+    for (const std::int64_t extent : given.shape) shape.push_back(extent);
     if (slot.array->is_strided)
       shape.insert(shape.end(), given.strides, given.strides + given.shape.size());
   } else {
@@ -180,7 +180,8 @@ void CallSignature::check_buffer(std::size_t place, const LaunchArgument& given,
     refuse(place, "is a null pointer");
   if (slot.is_written && given.is_const) refuse(place, "is written, but points to const");
   if (given.element_type ? *given.element_type != slot.type
-                         : given.element_bytes % bytes_of(component_of(slot.type)) != 0) {
+                         : given.element_bytes != 0 &&
+                               given.element_bytes % bytes_of(component_of(slot.type)) != 0) {
     refuse(place, fmt::format("holds {}, but points to {}", name_of(slot.type),
                               given.element_type
                                   ? std::string(name_of(*given.element_type))

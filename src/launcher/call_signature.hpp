@@ -1,6 +1,8 @@
 // What an application passes to a launcher, and what that means for the problem.
 #pragma once
 
+#include <boost/container/small_vector.hpp>
+
 #include "hiptune/launcher.hpp"
 #include "problem/validated_problem.hpp"
 
@@ -8,7 +10,7 @@ namespace hiptune {
 
 using CallArguments = std::span<const LaunchArgument>;
 /// Calls that have the same shape make the same launches, but for their arguments' values.
-using CallShape = std::vector<std::int64_t>;
+using CallShape = boost::container::small_vector<std::int64_t, 24>;
 
 /// Kernels take short cuts for 0 and 1, and small integers select modes, so each of those values is
 /// a class of its own. All others share this class, so that a new value needs no new search.

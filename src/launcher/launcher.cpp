@@ -112,10 +112,8 @@ class Launcher::State {
 
  private:
   CallShape key_of(void* stream, CallArguments arguments) const {
-    constexpr std::size_t kUsualAxes = 3;
     const auto handle = reinterpret_cast<std::intptr_t>(stream);
     CallShape key;
-    key.reserve(kStreamKeySize + kUsualAxes * arguments.size());
     key.assign({loaded_.runtime->current_context(), handle,
                 handle == kStreamPerThread ? static_cast<std::int64_t>(::pthread_self()) : 0});
     setup_.signature.check_and_extend(arguments, key);
@@ -128,14 +126,15 @@ class Launcher::State {
       if (const auto known = routes_.find(key); known != routes_.end()) return known->second;
     }
     const std::scoped_lock lock(mutex_);
-    StreamState& state = streams_[CallShape(key.begin(), key.begin() + kStreamKeySize)];
+    const CallShape stream_key(key.begin(), key.begin() + kStreamKeySize);
+    StreamState& state = streams_[stream_key];
     if (!state.device) state.device = loaded_.runtime->attach(stream);
     return routes_.try_emplace(key, Route{.stream = &state}).first->second;
   }
 
   bool serves(Binding& binding, CallArguments arguments) const {
     if (free_integers_.empty()) return true;
-    for (const auto [slot, number] : free_integers_)
+    for (const auto& [slot, number] : free_integers_)
       binding.call.numbers[number] = arguments[slot].integer;
     return setup_.classifier.covers(binding.decision.passed, binding.decision.ranges, binding.call);
   }

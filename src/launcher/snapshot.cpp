@@ -50,8 +50,9 @@ Snapshot::Snapshot(const LauncherSetup& setup, const ConcreteCall& call, Functio
   if (functions != Functions::on_host && !problem_.host.reference) {
     require_room(setup, call);
     copy_on_device(call);
+  } else {
+    options_.contents = host_copies_of(call, is_read);
   }
-  if (memory_.empty()) options_.contents = host_copies_of(call, is_read);
   if (problem_.host.callback && setup.options.reference) add_reference(setup, call);
   session.backend = target_.backend;
   if (target_.is_gpu()) session.device_address = target_.address;
@@ -101,14 +102,7 @@ void Snapshot::copy_on_device(const ConcreteCall& call) {
                                                      bytes, kGuardBytes)
                                       : shared_memory_for(call, buffer))
             .first->second;
-    try {
-      options_.contents[buffer.name] = copy.as_data();
-    } catch (const DeviceError&) {
-      // The runtime cannot share memory here, so the data goes through the host.
-      memory_.clear();
-      problem_.call->loans.clear();
-      break;
-    }
+    options_.contents[buffer.name] = copy.as_data();
     const auto fill = [&stream, to = static_cast<Address>(copy.address()),
                        from = start_of(call, buffer), bytes] {
       if (bytes > 0) stream.copy(to, from, bytes);

@@ -43,24 +43,35 @@ AnswerKey::AnswerKey(const CheckContext& context, std::size_t test_case)
 /// The caller's memory is open only for this long, so that no configuration can write to it.
 std::string AnswerKey::call_back() {
   Device& device = context_.utilities.device();
-  std::vector<std::pair<const GuardedBuffer*, std::unique_ptr<Allocation>>> copies;
+  // A launch that has faulted must show here, and one that still runs must not see the mapping.
+  device.synchronize();
+  std::map<const GuardedBuffer*, OpenedMemory> copies;
   for (const GuardedBuffer& buffer : buffers_.buffers()) {
+    const std::uint64_t bytes = buffer.spec().byte_range().size();
+    if (buffer.loan() != nullptr) buffer.loan()->push(kGuardBytes, bytes);
     const auto handle = test().callback_copies.find(buffer.spec().name);
     if (handle == test().callback_copies.end()) continue;
-    // A launch that has faulted must show here, and one that still runs must not see the mapping.
-    if (copies.empty()) device.synchronize();
-    const auto& copy = copies.emplace_back(&buffer, device.open_shared(handle->second)).second;
-    buffer.copy_shared(ViewLayout::scatter, buffer.data(), *copy);
+    const OpenedMemory& copy =
+        copies.try_emplace(&buffer, device, handle->second, bytes, context_.call_back)
+            .first->second;
+    buffer.copy_shared(ViewLayout::scatter, buffer.data(), copy);
+    copy.push(0, bytes);
   }
   device.synchronize();
-  std::string verdict = context_.call_back({});
-  for (const auto& [buffer, copy] : copies) {
-    if (test().calls_reference_back() && is_result(buffer->spec().role))
-      buffer->copy_shared(ViewLayout::gather, buffer->data(), *copy);
-  }
-  // The function may have written to an input, which does no harm where that is a copy.
+  std::string verdict = context_.call_back({Errand::Kind::run_callback});
   for (GuardedBuffer& buffer : buffers_.buffers()) {
-    if (buffer.spec().is_on_loan && buffer.spec().role == Role::input) buffer.reset();
+    const std::uint64_t bytes = buffer.spec().byte_range().size();
+    if (buffer.loan() != nullptr && buffer.spec().role == Role::input) {
+      // The function may have written to an input, which does no harm where that is a copy.
+      buffer.reset();
+    } else if (buffer.loan() != nullptr) {
+      buffer.loan()->pull(kGuardBytes, bytes);
+    } else if (const auto copy = copies.find(&buffer); copy != copies.end() &&
+                                                       test().calls_reference_back() &&
+                                                       is_result(buffer.spec().role)) {
+      copy->second.pull(0, bytes);
+      buffer.copy_shared(ViewLayout::gather, buffer.data(), copy->second);
+    }
   }
   device.synchronize();
   return verdict;

@@ -31,7 +31,9 @@ GuardedBuffer::GuardedBuffer(UtilityKernels& utilities, BufferSpec spec, std::ui
                              CallBack call_back)
     : utilities_(&utilities),
       spec_(std::move(spec)),
-      live_(spec_.is_on_loan ? utilities.device().open_shared(spec_.content.bytes())
+      live_(spec_.is_on_loan ? std::make_unique<OpenedMemory>(utilities.device(),
+                                                              std::string(spec_.content.bytes()),
+                                                              whole_bytes(spec_), call_back)
                              : utilities.device().allocate(whole_bytes(spec_))),
       call_back_(std::move(call_back)) {
   if (!spec_.is_on_loan || spec_.role != Role::input)
@@ -41,8 +43,11 @@ GuardedBuffer::GuardedBuffer(UtilityKernels& utilities, BufferSpec spec, std::ui
   if (spec_.is_on_loan) {
     take_loaned_content();
   } else if (spec_.content_is_on_device) {
-    const auto shared = utilities.device().open_shared(spec_.content.bytes());
-    copy_shared(ViewLayout::gather, start(), *shared);
+    const std::uint64_t bytes = spec_.byte_range().size();
+    const OpenedMemory shared(utilities.device(), std::string(spec_.content.bytes()), bytes,
+                              call_back_);
+    shared.pull(0, bytes);
+    copy_shared(ViewLayout::gather, start(), shared);
     utilities.device().synchronize();
   } else if (spec_.content && spec_.view) {
     const auto staged = utilities.device().allocate(spec_.content.bytes().size() + 1);
@@ -79,9 +84,10 @@ void GuardedBuffer::change_start(Layer layer, std::function<void()> step) {
 
 void GuardedBuffer::take_loaned_content() {
   change_start(Layer::data, [&device = utilities_->device(), call_back = call_back_,
-                             name = spec_.name, live = elements(), to = start()] {
+                             name = spec_.name, loan = loan(), live = elements(), to = start()] {
     device.synchronize();
-    call_back(name);
+    call_back({Errand::Kind::refill, name});
+    loan->pull(kGuardBytes, live.bytes());
     if (to != live.address) device.copy(to, live.address, live.bytes());
   });
 }

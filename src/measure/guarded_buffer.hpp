@@ -1,6 +1,6 @@
 #pragma once
 
-#include "launch/measurement.hpp"
+#include "measure/shared_memory.hpp"
 #include "measure/utility_kernels.hpp"
 
 namespace hiptune {
@@ -47,6 +47,9 @@ class GuardedBuffer {
 
   /// Copies its elements to or from shared memory that holds its view's whole byte range.
   void copy_shared(ViewLayout::Action action, Address elements, const Allocation& shared) const;
+
+  /// Returns null unless it is on loan.
+  const OpenedMemory* loan() const { return dynamic_cast<const OpenedMemory*>(live_.get()); }
 
   /// Queues the search for a write to the guards or to an input.
   void find_stray_write(Address findings) const;

@@ -33,6 +33,8 @@ bool names_a_header(std::string_view option) {
 std::string text_for(const CodeRequest& request, const CompilerOptions& options,
                      const Workloads& workloads) {
   static const std::string kSignatures = embedded_source("src/runtime/headers/signature.hpp");
+  static const std::string kAfterImplicit =
+      embedded_source("src/runtime/headers/after_implicit.hpp");
   static const std::string kProofs = embedded_source("src/runtime/headers/proofs.hpp");
   const SourceText& form = request.style.offline ? request.source.offline : request.source.runtime;
   Assignment proved = parameter_macros(request);
@@ -53,10 +55,11 @@ std::string text_for(const CodeRequest& request, const CompilerOptions& options,
       std::erase_if(proved, is_it);
     }
   }
-  return for_libraries + form.library_includes + kSignatures +
-         (request.style.offline ? "" : request.source.stand_ins) + macros + form.text +
-         (request.style.with_proofs ? '\n' + kProofs : "") + "\n#line 1 \"launches\"\n" +
-         signature_checks(request, workloads) +
+  return for_libraries + form.missing_header_checks + form.library_includes + kSignatures +
+         (request.style.offline ? "" : request.source.stand_ins) +
+         (request.style.offline || request.problem.origin.built_in ? "" : kAfterImplicit) + macros +
+         form.text + (request.style.with_proofs ? '\n' + kProofs : "") +
+         "\n#line 1 \"launches\"\n" + signature_checks(request, workloads) +
          (request.style.with_proofs ? value_checks(proved) : "");
 }
 

@@ -1,7 +1,6 @@
 #include "problem/compile_commands.hpp"
 
 #include <algorithm>
-#include <boost/tokenizer.hpp>
 #include <deque>
 
 #include "expression/json_place.hpp"
@@ -12,16 +11,45 @@ namespace {
 
 using CommandWords = std::deque<std::string>;
 
-CommandWords shell_words(const std::string& command, const JsonPlace& entry) {
-  try {
-    const boost::tokenizer words(command,
-                                 boost::escaped_list_separator<char>("\\", " \t\n", "\"'"));
-    CommandWords kept(words.begin(), words.end());
-    std::erase(kept, "");
-    return kept;
-  } catch (const boost::escaped_list_error& error) {
-    entry.fail(fmt::format("the command cannot be split into words: {}", error.what()));
+/// Splits as a POSIX shell does, and expands nothing.
+CommandWords shell_words(std::string_view command, const JsonPlace& entry) {
+  CommandWords words(1);
+  char quote = 0;
+  for (std::size_t i = 0; i < command.size(); ++i) {
+    const char c = command[i];
+    const bool escapes =
+        c == '\\' && i + 1 < command.size() && quote != '\'' &&
+        (quote == 0 || std::string_view("\"\\$`\n").find(command[i + 1]) != std::string_view::npos);
+    if (escapes) {
+      if (command[++i] != '\n') words.back() += command[i];
+    } else if (quote == 0 ? c == '"' || c == '\'' : c == quote) {
+      quote = quote == 0 ? c : '\0';
+    } else if (quote == 0 && (c == ' ' || c == '\t' || c == '\n')) {
+      words.emplace_back();
+    } else {
+      words.back() += c;
+    }
   }
+  if (quote != 0) entry.fail("the command has a quote that is never closed");
+  std::erase(words, "");
+  return words;
+}
+
+/// nvcc takes a list as a flag's value, whose commas a backslash or double quotes can hide.
+std::vector<std::string> items_of(std::string_view value, bool is_nvcc) {
+  std::vector<std::string> items(1);
+  bool is_quoted = false;
+  for (std::size_t i = 0; i < value.size(); ++i) {
+    is_quoted = is_quoted != (value[i] == '"');
+    if (is_nvcc && value.substr(i, 2) == "\\,") {
+      items.back() += value[++i];
+    } else if (is_nvcc && value[i] == ',' && !is_quoted) {
+      items.emplace_back();
+    } else {
+      items.back() += value[i];
+    }
+  }
+  return items;
 }
 
 /// Takes the first flag off if it is one of `names`, and returns its value. That follows the name
@@ -67,6 +95,8 @@ BuildFlags flags_in(CommandWords words, const Path& folder, const JsonPlace& ent
   constexpr int kMostOptionFiles = 64;
   BuildFlags flags;
   int option_files = 0;
+  const bool is_nvcc = std::ranges::any_of(
+      words, [](const std::string& word) { return Path(word).filename() == "nvcc"; });
   while (!words.empty()) {
     if (take_value(words, "-Xcompiler --compiler-options -Xlinker -Xarch_host")) continue;
     if (const auto file = take_value(words, "--options-file -optf @")) {
@@ -75,11 +105,12 @@ BuildFlags flags_in(CommandWords words, const Path& folder, const JsonPlace& ent
       const CommandWords more = shell_words(read_text(folder / *file, kMiB), entry);
       words.insert(words.begin(), more.begin(), more.end());
     } else if (const auto macro = take_value(words, "-D --define-macro")) {
-      flags.options.push_back("-D" + *macro);
+      for (const std::string& one : items_of(*macro, is_nvcc)) flags.options.push_back("-D" + one);
     } else if (const auto unset = take_value(words, "-U --undefine-macro")) {
-      flags.options.push_back("-U" + *unset);
+      for (const std::string& one : items_of(*unset, is_nvcc)) flags.options.push_back("-U" + one);
     } else if (const auto path = take_value(words, "-I -iquote --include-path")) {
-      flags.include_paths.push_back(folder / *path);
+      for (const std::string& one : items_of(*path, is_nvcc))
+        flags.include_paths.push_back(folder / one);
     } else if (const auto system_path = take_value(words, "-isystem -idirafter --system-include")) {
       flags.system_include_paths.push_back(folder / *system_path);
     } else if (const auto header = take_value(words, "-include --pre-include")) {

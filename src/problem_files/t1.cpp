@@ -61,7 +61,7 @@ void read_geometry(const JsonPlace& kernel, const std::vector<std::string>& leng
     } else if (i < lengths.size()) {
       // Kernel Tuner never reads GlobalSize, so in its files that is often wrong.
       const std::optional<JsonPlace> given = kernel.find(fmt::format("GridDiv{}", axis));
-      std::string divisor = given ? "1" : block;
+      std::string divisor = given && !given->items().empty() ? "1" : block;
       for (const JsonPlace& item : given ? given->items() : std::vector<JsonPlace>{})
         divisor += fmt::format(" * ({})", item.expression().text());
       launch.grid.emplace_back(fmt::format("ceil_div({}, {})", lengths[i], divisor),

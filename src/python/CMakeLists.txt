@@ -1,11 +1,12 @@
 # The Python module, and the install component `wheel`, which pip packs into the package's folder.
-find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module
+             OPTIONAL_COMPONENTS Development.SABIModule)
 execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
                 OUTPUT_VARIABLE nanobind_DIR OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
 find_package(nanobind CONFIG REQUIRED)
 
-# It sees only the public headers.
-nanobind_add_module(_native NOMINSIZE NB_SUPPRESS_WARNINGS
+# It sees only the public headers. From Python 3.12 on, one build serves all later versions.
+nanobind_add_module(_native STABLE_ABI NOMINSIZE NB_SUPPRESS_WARNINGS
                     arrays.cpp call_reader.cpp dispatcher.cpp memory.cpp module.cpp problems.cpp
                     searches.cpp values.cpp)
 target_link_libraries(_native PRIVATE hiptune::hiptune)
@@ -26,7 +27,7 @@ install(TARGETS hiptune_library RUNTIME_DEPENDENCY_SET needed
 install(TARGETS hiptune-measure-cpu RUNTIME_DEPENDENCY_SET needed DESTINATION libexec/hiptune ${in_wheel})
 foreach(part hiptune-compile-cpu hiptune-compile-amd hiptune-compile-nvidia hiptune-measure-amd
              hiptune-measure-nvidia hiptune_launch_cpu hiptune_launch_amd hiptune_launch_nvidia
-             hiptune-read-source hiptune_mpi)
+             hiptune_launch_amd_unlinked hiptune-read-source hiptune_mpi)
   if(TARGET ${part})
     install(TARGETS ${part} DESTINATION libexec/hiptune ${in_wheel})
   endif()

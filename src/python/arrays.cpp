@@ -29,7 +29,68 @@ void read_capsule(nb::object capsule, ArrayView& view) {
   view.capsule = std::move(capsule);
 }
 
+void read_export(const Library& library, nb::handle array, ArrayView& view) {
+  std::array<PyObject*, 4> arguments{array.ptr()};
+  const auto values = nb::borrow<nb::tuple>(library.values);
+  for (std::size_t i = 0; i < values.size(); ++i) arguments.at(i + 1) = nb::handle(values[i]).ptr();
+  PyObject* const capsule = PyObject_Vectorcall(library.method.ptr(), arguments.data(), 1,
+                                                values.empty() ? nullptr : library.keywords.ptr());
+  if (capsule != nullptr) {
+    read_capsule(nb::steal(capsule), view);
+    return;
+  }
+  const nb::python_error refusal;
+  const nb::object bits = array_helper("export_as_bits")(array, refusal.value());
+  read_capsule(bits[0], view);
+  view.tensor.dtype.code = nb::cast<std::uint8_t>(bits[1]);
+}
+
+void note_export(CupyAttributes& cupy, nb::handle array, const ArrayView& view) {
+  constexpr std::size_t kMostTypes = 32;
+  if (!cupy.dtype || !cupy.shape || !cupy.data || !cupy.is_contiguous) return;
+  cupy.memory_type = nb::borrow(cupy.data(array).type());
+  cupy.address = Getter(cupy.memory_type, "ptr");
+  cupy.device = Getter(cupy.memory_type, "device_id");
+  if (!cupy.address || !cupy.device) cupy.memory_type.reset();
+  if (cupy.exported_types.size() < kMostTypes)
+    cupy.exported_types.emplace_back(cupy.dtype(array), view.tensor.dtype,
+                                     view.tensor.device.device_type);
+}
+
+/// Returns false where only an export can tell.
+bool read_attributes(const CupyAttributes& cupy, nb::handle array, ArrayView& view) {
+  if (!cupy.memory_type) return false;
+  const nb::object dtype = cupy.dtype(array);
+  const auto known = std::ranges::find_if(
+      cupy.exported_types, [&](const auto& type) { return std::get<0>(type).is(dtype); });
+  if (known == cupy.exported_types.end() || !cupy.is_contiguous(array).is(Py_True)) return false;
+  const auto shape = nb::borrow<nb::tuple>(cupy.shape(array));
+  const nb::object memory = cupy.data(array);
+  const std::size_t rank = shape.size();
+  if (rank > view.extents.size() || !memory.type().is(cupy.memory_type)) return false;
+  for (std::size_t i = 0; i < rank; ++i)
+    view.extents[i] = PyLong_AsLong(nb::handle(shape[i]).ptr());
+  view.tensor = {.data = PyLong_AsVoidPtr(cupy.address(memory).ptr()),
+                 .device = {std::get<2>(*known),
+                            static_cast<std::int32_t>(PyLong_AsLong(cupy.device(memory).ptr()))},
+                 .ndim = static_cast<std::int32_t>(rank),
+                 .dtype = std::get<1>(*known),
+                 .shape = view.extents.data()};
+  return true;
+}
+
 }  // namespace
+
+Getter::Getter(nb::handle type, const char* name)
+    : descriptor_(nb::getattr(type, name, nb::none())),
+      get_(reinterpret_cast<descrgetfunc>(
+          PyType_GetSlot(Py_TYPE(descriptor_.ptr()), Py_tp_descr_get))) {}
+
+nb::object Getter::operator()(nb::handle object) const {
+  PyObject* const value = get_(descriptor_.ptr(), object.ptr(), nullptr);
+  if (value == nullptr) throw nb::python_error();
+  return nb::steal(value);
+}
 
 ArrayReader& array_reader() {
   static ArrayReader& reader = *new ArrayReader;
@@ -78,7 +139,13 @@ Library& ArrayReader::library_of(nb::handle object) {
                   .stream_getter = exporter.attr("stream_getter"),
                   .stream_attribute = exporter.attr("stream_attribute"),
                   .is_torch = exporter.attr("library").equal(nb::str("torch")),
-                  .is_cupy = exporter.attr("library").equal(nb::str("cupy"))};
+                  .is_of_truths = nb::cast<bool>(exporter.attr("is_of_truths"))};
+  if (exporter.attr("library").equal(nb::str("cupy")) && library.is_of_arrays()) {
+    library.cupy = {{library.type, "dtype"},
+                    {library.type, "shape"},
+                    {library.type, "data"},
+                    {library.type, "_c_contiguous"}};
+  }
   constexpr const char* kTable = "dlpack_exchange_api";
   const nb::object table = nb::getattr(object.type(), "__dlpack_c_exchange_api__", nb::none());
   if (PyCapsule_IsValid(table.ptr(), kTable) != 0) {
@@ -88,56 +155,14 @@ Library& ArrayReader::library_of(nb::handle object) {
   return libraries_.emplace(Py_TYPE(object.ptr()), std::move(library)).first->second;
 }
 
-/// Returns false where only an export can tell.
-bool ArrayReader::read_attributes(const Library& library, nb::handle array, ArrayView& view) const {
-  const nb::object dtype = nb::getattr(array, dtype_);
-  const auto known = std::ranges::find_if(
-      library.exported_types, [&](const auto& type) { return std::get<0>(type).is(dtype); });
-  if (known == library.exported_types.end() ||
-      !nb::getattr(array, is_contiguous_, nb::none()).is(Py_True))
-    return false;
-  const auto shape = nb::borrow<nb::tuple>(nb::getattr(array, shape_));
-  if (shape.size() > view.extents.size()) return false;
-  for (std::size_t i = 0; i < shape.size(); ++i)
-    view.extents[i] = PyLong_AsLongLong(PyTuple_GET_ITEM(shape.ptr(), i));
-  const nb::object memory = nb::getattr(array, data_);
-  view.tensor = {
-      .data = PyLong_AsVoidPtr(nb::getattr(memory, address_).ptr()),
-      .device = {std::get<2>(*known), nb::cast<std::int32_t>(nb::getattr(memory, device_))},
-      .ndim = static_cast<std::int32_t>(shape.size()),
-      .dtype = std::get<1>(*known),
-      .shape = view.extents.data()};
-  return true;
-}
-
-void ArrayReader::read(Library& library, nb::handle array, ArrayView& view) const {
+void ArrayReader::read(Library& library, nb::handle array, ArrayView& view) {
   view.is_read_only = false;
   if (library.api != nullptr) {
     if (library.api->describe(array.ptr(), &view.tensor) != 0) throw nb::python_error();
-  } else if (!library.is_cupy || !read_attributes(library, array, view)) {
+  } else if (!library.cupy || !read_attributes(*library.cupy, array, view)) {
     read_export(library, array, view);
-    constexpr std::size_t kMostTypes = 32;
-    if (library.is_cupy && view.is_contiguous() && library.exported_types.size() < kMostTypes)
-      library.exported_types.emplace_back(nb::getattr(array, dtype_), view.tensor.dtype,
-                                          view.tensor.device.device_type);
+    if (library.cupy && view.is_contiguous()) note_export(*library.cupy, array, view);
   }
-}
-
-void ArrayReader::read_export(const Library& library, nb::handle array, ArrayView& view) {
-  std::array<PyObject*, 4> arguments{array.ptr()};
-  const Py_ssize_t count = PyTuple_GET_SIZE(library.values.ptr());
-  for (Py_ssize_t i = 0; i < count; ++i)
-    arguments.at(i + 1) = PyTuple_GET_ITEM(library.values.ptr(), i);
-  PyObject* const capsule = PyObject_Vectorcall(library.method.ptr(), arguments.data(), 1,
-                                                count > 0 ? library.keywords.ptr() : nullptr);
-  if (capsule != nullptr) {
-    read_capsule(nb::steal(capsule), view);
-    return;
-  }
-  const nb::python_error refusal;
-  const nb::object bits = array_helper("export_as_bits")(array, refusal.value());
-  read_capsule(bits[0], view);
-  view.tensor.dtype.code = nb::cast<std::uint8_t>(bits[1]);
 }
 
 void* ArrayReader::current_stream(nb::handle array, const ArrayView& view) {

@@ -33,6 +33,34 @@ struct ArrayView {
   std::optional<Backend> backend() const;
 };
 
+/// An attribute that a type defines in C, which this reads without looking it up each time.
+class Getter {
+ public:
+  Getter() = default;
+  Getter(nb::handle type, const char* name);
+
+  explicit operator bool() const { return get_ != nullptr; }
+  nb::object operator()(nb::handle object) const;
+
+ private:
+  nb::object descriptor_;
+  descrgetfunc get_ = nullptr;
+};
+
+/// A CuPy array's attributes take half the time of its export.
+struct CupyAttributes {
+  Getter dtype;
+  Getter shape;
+  Getter data;
+  Getter is_contiguous;
+  /// These are of the type of `data`.
+  nb::object memory_type = {};
+  Getter address = {};
+  Getter device = {};
+  /// The DLPack type and device type that an export gave for each dtype object.
+  std::vector<std::tuple<nb::object, nb::dlpack::dtype, std::int32_t>> exported_types = {};
+};
+
 /// How the objects of one type are read. hiptune._exporters.Exporter explains the members.
 struct Library {
   /// Holding the type keeps its address from going to another.
@@ -43,11 +71,10 @@ struct Library {
   nb::object stream_getter;
   nb::object stream_attribute;
   bool is_torch = false;
-  bool is_cupy = false;
+  /// Set for NumPy's bool, which has no __index__.
+  bool is_of_truths = false;
   const dlpack::ExchangeApi* api = nullptr;
-  /// A CuPy array's attributes take half the time of its export. For that, this has the DLPack
-  /// type and device type that an export gave for each dtype object.
-  std::vector<std::tuple<nb::object, nb::dlpack::dtype, std::int32_t>> exported_types = {};
+  std::optional<CupyAttributes> cupy = {};
 
   bool is_of_arrays() const { return !method.is_none(); }
 };
@@ -61,21 +88,12 @@ class ArrayReader {
  public:
   Library& library_of(nb::handle object);
   /// Raises BufferError where the library gives a copy.
-  void read(Library& library, nb::handle array, ArrayView& view) const;
+  static void read(Library& library, nb::handle array, ArrayView& view);
   /// Returns the stream on which the array's library now queues its work.
   void* current_stream(nb::handle array, const ArrayView& view);
 
  private:
-  bool read_attributes(const Library& library, nb::handle array, ArrayView& view) const;
-  static void read_export(const Library& library, nb::handle array, ArrayView& view);
-
   std::unordered_map<PyTypeObject*, Library> libraries_;
-  nb::str dtype_ = interned("dtype");
-  nb::str shape_ = interned("shape");
-  nb::str data_ = interned("data");
-  nb::str address_ = interned("ptr");
-  nb::str device_ = interned("device_id");
-  nb::str is_contiguous_ = interned("_c_contiguous");
 };
 
 /// The process has one, which is never destroyed, as Python may be gone by then.

@@ -1,5 +1,7 @@
 #include "call_reader.hpp"
 
+#include <nanobind/stl/complex.h>
+
 #include <bit>
 
 namespace hiptune::python {
@@ -25,7 +27,8 @@ const Torch& torch() {
 }
 
 bool says_so(nb::handle tensor, nb::handle method) {
-  const nb::object answer = nb::steal(PyObject_CallMethodNoArgs(tensor.ptr(), method.ptr()));
+  PyObject* const self = tensor.ptr();
+  const nb::object answer = nb::steal(PyObject_VectorcallMethod(method.ptr(), &self, 1, nullptr));
   if (!answer) throw nb::python_error();
   return answer.is(Py_True);
 }
@@ -39,7 +42,7 @@ bool PythonCall::read(const nb::tuple& values, bool is_vetted) {
   arguments_.reserve(count);
   views_.reserve(count);
   for (std::size_t i = 0; i < count; ++i) {
-    const nb::handle object = PyTuple_GET_ITEM(values.ptr(), i);
+    const nb::handle object = values[i];
     kind_.push_back(reinterpret_cast<std::intptr_t>(Py_TYPE(object.ptr())));
     if (object.is_none()) continue;
     if (!PyLong_CheckExact(object.ptr()) && !PyFloat_CheckExact(object.ptr())) {
@@ -64,7 +67,7 @@ bool PythonCall::read_array(Library& library, nb::handle array, bool is_vetted) 
        (torch_mode_ == kGradientMode && nb::getattr(array, torch().requires_grad).is(Py_True))))
     return false;
   ArrayView& view = views_.emplace_back();
-  array_reader().read(library, array, view);
+  ArrayReader::read(library, array, view);
   if (library.is_torch &&
       view.tensor.dtype.code == static_cast<std::uint8_t>(nb::dlpack::dtype_code::Complex) &&
       says_so(array, torch().is_conj))
@@ -83,11 +86,10 @@ bool PythonCall::read_array(Library& library, nb::handle array, bool is_vetted) 
 
 bool PythonCall::read_scalar(nb::handle object) {
   if (PyFloat_CheckExact(object.ptr())) {
-    arguments_.emplace_back(PyFloat_AS_DOUBLE(object.ptr()));
+    arguments_.emplace_back(PyFloat_AsDouble(object.ptr()));
     return true;
   }
-  if (PyIndex_Check(object.ptr()) != 0 ||
-      std::string_view(Py_TYPE(object.ptr())->tp_name).starts_with("numpy.bool")) {
+  if (PyIndex_Check(object.ptr()) != 0 || array_reader().library_of(object).is_of_truths) {
     const nb::int_ whole(object);
     std::int64_t value = 0;
     std::uint64_t large = 0;
@@ -100,10 +102,9 @@ bool PythonCall::read_scalar(nb::handle object) {
     }
     return true;
   }
-  const Py_complex number = PyComplex_AsCComplex(object.ptr());
-  if (PyErr_Occurred() != nullptr) throw nb::python_error();
-  arguments_.push_back(number.imag == 0 ? LaunchArgument(number.real)
-                                        : LaunchArgument(std::complex(number.real, number.imag)));
+  std::complex<double> number;
+  if (!nb::try_cast(object, number)) return false;
+  arguments_.push_back(number.imag() == 0 ? LaunchArgument(number.real()) : LaunchArgument(number));
   return true;
 }
 
@@ -123,7 +124,7 @@ void PythonCall::raise_versions(const nb::tuple& values,
   if (!torch_mode_) return;
   nb::list tensors;
   for (const std::size_t place : places) {
-    const nb::handle written = PyTuple_GET_ITEM(values.ptr(), place);
+    const nb::handle written = values[place];
     if (array_reader().library_of(written).is_torch) tensors.append(written);
   }
   torch().raise_versions(tensors);

@@ -1,6 +1,8 @@
 // Turns the arguments of a Python call into those of a Launcher.
 #pragma once
 
+#include <memory_resource>
+
 #include "arrays.hpp"
 #include "bindings.hpp"
 
@@ -9,13 +11,19 @@ namespace hiptune::python {
 class PythonCall {
  public:
   /// Calls of one kind have the same types, ranks and device, and so the same launcher.
-  using Kind = std::vector<std::int64_t>;
+  using Kind = std::span<const std::int64_t>;
+
+  PythonCall() = default;
+  /// Reads values that Python has vetted.
+  explicit PythonCall(const nb::tuple& values) {
+    if (!read(values, true)) throw InputError("an argument is no number that fits 64 bits");
+  }
 
   /// Returns false for a call that Python must see to: one with a fault, and, unless it is vetted,
   /// one that PyTorch is tracing or needs a gradient of. None is left out of the arguments.
   bool read(const nb::tuple& values, bool is_vetted);
 
-  const Kind& kind() const { return kind_; }
+  Kind kind() const { return kind_; }
   std::span<const LaunchArgument> arguments() const { return arguments_; }
   /// `given` is None, a handle, or a library's stream.
   void* stream(nb::handle given) const;
@@ -26,9 +34,12 @@ class PythonCall {
   bool read_array(Library& library, nb::handle array, bool is_vetted);
   bool read_scalar(nb::handle object);
 
-  Kind kind_;
-  std::vector<LaunchArgument> arguments_;
-  std::vector<ArrayView> views_;
+  /// Most calls fit this, and so allocate nothing.
+  std::array<std::byte, 4096> room_;
+  std::pmr::monotonic_buffer_resource memory_{room_.data(), room_.size()};
+  std::pmr::vector<std::int64_t> kind_{&memory_};
+  std::pmr::vector<LaunchArgument> arguments_ = std::pmr::vector<LaunchArgument>(&memory_);
+  std::pmr::vector<ArrayView> views_{&memory_};
   nb::handle first_array_;
   /// See hiptune._torch_state.present_mode(). Empty until the call has shown a tensor.
   std::optional<int> torch_mode_;

@@ -1,4 +1,6 @@
 // The path of a call, from Python's arguments to the Launcher for their types.
+#include <cstring>
+
 #include "call_reader.hpp"
 #include "listener.hpp"
 
@@ -50,7 +52,8 @@ class PlacedLauncher {
     const nb::handle outer = std::exchange(values_of_thread, values);
     try {
       without_lock([&] {
-        const ApplicationDevice::Current current(device_);
+        std::optional<ApplicationDevice::Current> current;
+        if (!device_.is_alone()) current.emplace(device_);
         try {
           work(*launcher_);
         } catch (const Interrupted&) {
@@ -122,17 +125,12 @@ class Dispatcher {
 
   void add(const nb::tuple& values, std::shared_ptr<PlacedLauncher> launcher,
            std::vector<std::size_t> written) {
-    routes_[read(values).kind()] =
+    const PythonCall call(values);
+    routes_[{call.kind().begin(), call.kind().end()}] =
         std::make_shared<Route>(Route{std::move(launcher), std::move(written)});
   }
 
   void clear() { routes_.clear(); }
-
-  static PythonCall read(const nb::tuple& values) {
-    PythonCall call;
-    if (!call.read(values, true)) throw InputError("an argument is no number that fits 64 bits");
-    return call;
-  }
 
  private:
   struct Route {
@@ -141,11 +139,19 @@ class Dispatcher {
     std::vector<std::size_t> written;
   };
 
-  std::map<PythonCall::Kind, std::shared_ptr<const Route>> routes_;
+  struct KindOrder {
+    using is_transparent = void;
+    bool operator()(PythonCall::Kind a, PythonCall::Kind b) const {
+      return a.size() != b.size() ? a.size() < b.size()
+                                  : std::memcmp(a.data(), b.data(), a.size_bytes()) < 0;
+    }
+  };
+
+  std::map<std::vector<std::int64_t>, std::shared_ptr<const Route>, KindOrder> routes_;
 };
 
 nb::dict choose(PlacedLauncher& placed, const nb::tuple& values) {
-  const PythonCall call = Dispatcher::read(values);
+  const PythonCall call(values);
   void* const queue = call.stream(nb::none());
   Assignment parameters;
   placed.use(values, [&](Launcher& launcher) {
@@ -156,7 +162,7 @@ nb::dict choose(PlacedLauncher& placed, const nb::tuple& values) {
 }
 
 void tune_call(PlacedLauncher& placed, const nb::tuple& values, nb::dict given, nb::handle target) {
-  const PythonCall call = Dispatcher::read(values);
+  const PythonCall call(values);
   void* const queue = call.stream(nb::none());
   const SessionOptions session = take_session_options(given);
   Options options = take_options(given);

@@ -20,6 +20,9 @@ class Listener : public Observer {
   void on_trial(const Results& results) override {
     tell([&](nb::handle target) { target.attr("on_trial")(to_python(results.trials.back())); });
   }
+  void on_note(std::string_view note) override {
+    tell([&](nb::handle target) { target.attr("on_note")(text_of(note)); });
+  }
   void on_tick(const Results& /*results*/) override {
     tell([](nb::handle /*target*/) {
       if (PyErr_CheckSignals() != 0) throw nb::python_error();

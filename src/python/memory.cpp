@@ -28,9 +28,9 @@ nb::object describe_array(nb::handle object) {
   if (!library.is_of_arrays()) return nb::none();
   ArrayView view;
   ArrayView again;
-  array_reader().read(library, object, view);
+  ArrayReader::read(library, object, view);
   // A library need not say that it exports a copy, but two copies cannot lie in one place.
-  array_reader().read(library, object, again);
+  ArrayReader::read(library, object, again);
   if (view.data() != again.data() && view.bytes() > 0) {
     PyErr_SetString(PyExc_BufferError, "its library exports a copy");
     throw nb::python_error();
@@ -50,7 +50,7 @@ nb::object describe_array(nb::handle object) {
 
 std::uintptr_t current_stream_of(nb::handle array) {
   ArrayView view;
-  array_reader().read(array_reader().library_of(array), array, view);
+  ArrayReader::read(array_reader().library_of(array), array, view);
   return reinterpret_cast<std::uintptr_t>(array_reader().current_stream(array, view));
 }
 

@@ -76,12 +76,6 @@ void bind_searches(nb::module_& module) {
     for (const Tuner& tuner : built_in_host_tuners()) names.push_back(tuner.name);
     return names;
   });
-  module.def("read_shapes", [](const Path& file) {
-    nb::list all;
-    for (const Shape& shape : read_shapes(file))
-      all.append(nb::make_tuple(dictionary_of(shape.sizes), shape.weight));
-    return all;
-  });
   module.def("find_target", [](nb::dict given) {
     Session session(take_session_options(given));
     const nb::gil_scoped_release unlocked;
@@ -91,21 +85,20 @@ void bind_searches(nb::module_& module) {
     in_session(std::move(given), listener,
                [&](Session& session, const Options& options) { session.tune(problem, options); });
   });
-  module.def(
-      "sweep", [](const Problem& problem, const std::vector<std::pair<nb::dict, double>>& shapes,
-                  nb::dict given, nb::handle listener) {
-        SweepOptions sweep;
-        for (const auto& [sizes, weight] : shapes) {
-          sweep.shapes.push_back({.sizes = assignment_from(sizes),
-                                  .weight = weight,
-                                  .origin = "shapes[" + std::to_string(sweep.shapes.size()) + ']'});
-        }
-        std::vector<Results> all;
-        in_session(std::move(given), listener, [&](Session& session, const Options& options) {
-          all = session.sweep({problem}, options, sweep);
-        });
-        return all;
-      });
+  module.def("sweep", [](const Problem& problem, nb::handle shapes, nb::dict given,
+                         nb::handle listener) {
+    SweepOptions sweep;
+    if (nb::isinstance<nb::str>(shapes)) sweep.shapes = read_shapes(nb::cast<Path>(shapes));
+    for (const nb::handle sizes : nb::isinstance<nb::str>(shapes) ? nb::list() : nb::list(shapes)) {
+      sweep.shapes.push_back({.sizes = assignment_from(sizes),
+                              .origin = "shapes[" + std::to_string(sweep.shapes.size()) + ']'});
+    }
+    std::vector<Results> all;
+    in_session(std::move(given), listener, [&](Session& session, const Options& options) {
+      all = session.sweep({problem}, options, sweep);
+    });
+    return all;
+  });
   module.def("replay", [](const Path& file, nb::dict given, nb::handle listener) {
     in_session(std::move(given), listener, [&](Session& /*session*/, const Options& options) {
       replay(read_recording(file), options);

@@ -6,6 +6,7 @@
 #include <ranges>
 #include <set>
 
+#include "results/results_file.hpp"
 #include "support/error.hpp"
 
 namespace hiptune {
@@ -108,7 +109,7 @@ void store_results(const Path& path, Results& results) {
       results.earlier_file = keep_numbered_copy(path, FileKind::results);
     }
   }
-  write_results(file, results);
+  overwrite_with_results(file, results);
   results.file = file;
   if (file != path) remove_oldest_copies(path, FileKind::results);
 }

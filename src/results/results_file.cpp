@@ -4,6 +4,7 @@
 
 #include "results/trial_json.hpp"
 #include "support/date.hpp"
+#include "support/file_kinds.hpp"
 #include "support/value_json.hpp"
 
 namespace hiptune {
@@ -213,6 +214,11 @@ Path results_file_name(const std::string& name, const Precision& precision) {
 }
 
 void write_results(const Path& path, const Results& results) {
+  require_replaceable(path, FileKind::results);
+  overwrite_with_results(path, results);
+}
+
+void overwrite_with_results(const Path& path, const Results& results) {
   Lines lines;
   lines.raw("{\n");
   lines.members(clblast_fields(results), 2);

@@ -15,4 +15,7 @@ Path results_file_name(const std::string& name, const Precision& precision);
 /// Throws an InputError that names `origin`.
 Results parse_results(std::string_view text, const std::string& origin);
 
+/// Unlike write_results(), it replaces a file of any kind.
+void overwrite_with_results(const Path& path, const Results& results);
+
 }  // namespace hiptune

@@ -18,22 +18,28 @@ namespace {
 constexpr std::size_t kMaxShapesBytes = 16 * kMiB;
 constexpr std::array kRemarkColumns{"name", "label", "comment"};
 
-double positive_cell(std::string cell, const std::string& column, const std::string& where) {
+Value value_in(std::string cell, const std::string& column, const std::string& where) {
   constexpr std::size_t kLongestNumber = 40;
   static const std::regex kGrouped(R"([1-9]\d{0,2}([.,' ]\d{3})+)");
-  const std::string as_written = one_line(cell.substr(0, kLongestNumber));
   if (cell.size() <= kLongestNumber && std::regex_match(cell, kGrouped)) {
     throw InputError(fmt::format(
         "{}: {} is '{}', whose mark could be a decimal point or set thousands apart; write it "
         "without one, or with fewer decimals",
-        where, column, as_written));
+        where, column, cell));
   }
+  const Value as_written = cell;
   std::ranges::replace(cell, ',', '.');
   const Value value = value_from_text(cell);
-  if (!value.is_number() || value.is_bool() || value.number() <= 0)
-    throw InputError(
-        fmt::format("{}: {} is '{}', not a positive number", where, column, as_written));
-  return value.number();
+  return value.is_number() ? value : as_written;
+}
+
+bool is_positive(const Value& value) {
+  return value.is_number() && !value.is_bool() && value.number() > 0;
+}
+
+bool says_total(const std::string& cell) {
+  static const std::regex kTotal(R"((grand |sub-?)?totals?:?|sum:?)", std::regex::icase);
+  return cell.size() < 16 && std::regex_match(cell, kTotal);
 }
 
 Shape shape_in(const CsvRow& row, const std::vector<std::string>& columns,
@@ -45,19 +51,25 @@ Shape shape_in(const CsvRow& row, const std::vector<std::string>& columns,
   }
   for (std::size_t i = 0; i < columns.size(); ++i) {
     const std::string kind = lower_case(columns[i]);
-    if (std::ranges::count(kRemarkColumns, kind) > 0 || (kind == "weight" && row.cells[i].empty()))
-      continue;
-    const double number = positive_cell(row.cells[i], columns[i], shape.origin);
+    const bool is_remark = std::ranges::count(kRemarkColumns, kind) > 0;
+    if ((i == 0 || is_remark) && says_total(row.cells[i]))
+      return {.origin = shape.origin, .is_total = true};
+    if (is_remark || (kind == "weight" && row.cells[i].empty())) continue;
+    const Value value = value_in(row.cells[i], columns[i], shape.origin);
     if (kind == "weight") {
-      shape.weight = number;
-    } else if (number == std::floor(number) && number < 0x1p53) {
-      shape.sizes.emplace_back(columns[i], static_cast<std::int64_t>(number));
+      if (!is_positive(value))
+        throw InputError(fmt::format("{}: {} is '{:.40}', not a positive number", shape.origin,
+                                     columns[i], one_line(row.cells[i])));
+      shape.weight = value.number();
+    } else if (is_positive(value) && value.number() == std::floor(value.number()) &&
+               value.number() < 0x1p53) {
+      shape.sizes.emplace_back(columns[i], static_cast<std::int64_t>(value.number()));
     } else {
-      throw InputError(fmt::format("{}: {} is {}, but a size is a whole number under 2^53",
-                                   shape.origin, columns[i], number));
+      shape.others.emplace_back(columns[i], value);
     }
   }
-  if (shape.sizes.empty()) throw InputError(fmt::format("{}: no column holds a size", file));
+  if (shape.sizes.empty() && shape.others.empty())
+    throw InputError(fmt::format("{}: no column holds a size", file));
   return shape;
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <utility>
 
 #include "source/tokens.hpp"
 #include "support/text.hpp"
@@ -11,22 +12,29 @@
 namespace hiptune {
 namespace {
 
-bool ends_in_block_comment(std::string_view line, bool inside) {
-  bool in_text = false;
+/// Takes and returns what would end the block comment or the raw string that is open, if one is.
+std::string still_open_after(std::string_view line, std::string end) {
+  char quote = 0;
   for (std::size_t i = 0; i < line.size(); ++i) {
-    const std::string_view pair = line.substr(i, 2);
-    if (inside || !in_text) {
-      if (!inside && pair == "//") break;
-      if (pair == (inside ? "*/" : "/*")) {
-        inside = !inside;
-        ++i;
-        continue;
-      }
+    const std::string_view rest = line.substr(i);
+    if (!end.empty()) {
+      if (rest.starts_with(end)) i += std::exchange(end, {}).size() - 1;
+    } else if (rest[0] == '\\') {
+      ++i;
+    } else if (quote != 0) {
+      if (rest[0] == quote) quote = 0;
+    } else if (rest.starts_with("//")) {
+      break;
+    } else if (rest.starts_with("/*")) {
+      end = "*/";
+      ++i;
+    } else if (rest.starts_with("R\"")) {
+      end = raw_string_end(rest);
+    } else if (rest[0] == '"' || rest.starts_with("'\"'")) {
+      quote = rest[0];
     }
-    if (!inside && line[i] == '\\') ++i;
-    if (!inside && pair[0] == '"') in_text = !in_text;
   }
-  return inside;
+  return end;
 }
 
 std::string without_own_macros(const std::string& content,
@@ -90,6 +98,11 @@ std::size_t number_after(std::string_view line, std::size_t previous) {
   return next - 1;
 }
 
+std::string report_if_missing(std::string_view header, std::size_t line, const Path& path) {
+  return fmt::format("#if !__has_include(<{0}>)\n{1}#include <{0}>\n#endif\n", header,
+                     line_marker(line, path));
+}
+
 std::string shielded(std::string_view include_line, std::span<const std::string> macros) {
   std::string text;
   for (const std::string& macro : macros)
@@ -101,8 +114,11 @@ std::string shielded(std::string_view include_line, std::span<const std::string>
 
 std::vector<bool> lines_in_comments(std::span<const std::string_view> lines) {
   std::vector<bool> inside{false};
-  for (const std::string_view line : lines)
-    inside.push_back(ends_in_block_comment(line, inside.back()));
+  std::string end;
+  for (const std::string_view line : lines) {
+    end = still_open_after(line, std::move(end));
+    inside.push_back(!end.empty());
+  }
   return inside;
 }
 

@@ -47,4 +47,7 @@ std::string without_own_values(const std::string& content, const Path& path,
 /// Says which lines of a text begin inside a block comment, where no directive counts.
 std::vector<bool> lines_in_comments(std::span<const std::string_view> lines);
 
+/// Returns lines that blame this place for a missing header, and else have no effect.
+std::string report_if_missing(std::string_view header, std::size_t line, const Path& path);
+
 }  // namespace hiptune

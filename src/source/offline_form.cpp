@@ -19,7 +19,9 @@ class OfflineFitter {
 
   SourceText run() {
     std::string text = fit(root_).text;
-    return {.library_includes = std::move(library_includes_), .text = std::move(text)};
+    return {.library_includes = std::move(library_includes_),
+            .text = std::move(text),
+            .missing_header_checks = std::move(checks_)};
   }
 
  private:
@@ -48,6 +50,7 @@ class OfflineFitter {
       if (include && is_library_header(include->name) &&
           !(include->quoted && find_header(*include, file, root_, options_))) {
         if (at_the_top) library_includes_ += fmt::format("#include <{}>\n", include->name);
+        if (at_the_top) checks_ += report_if_missing(include->name, number, file.path);
         result.text +=
             at_the_top ? "\n"
                        : shielded(code, options_.parameters) + line_marker(number + 1, file.path);
@@ -92,6 +95,7 @@ class OfflineFitter {
   const SourceOptions& options_;
   std::map<SourceFile, Fitted> fitted_;
   std::string library_includes_;
+  std::string checks_;
   bool root_is_read_once_ = false;
 };
 

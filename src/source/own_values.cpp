@@ -6,6 +6,7 @@
 #include <set>
 
 #include "source/directives.hpp"
+#include "source/reach.hpp"
 #include "source/system_headers.hpp"
 #include "source/tokens.hpp"
 #include "support/text.hpp"
@@ -15,14 +16,18 @@ namespace {
 
 class ValueWriter {
  public:
-  explicit ValueWriter(std::span<const MacroText> values) : values_(values) {}
+  ValueWriter(std::span<const MacroText> values, std::span<const std::string> kernels)
+      : values_(values), kernels_(kernels) {}
 
   std::string with_macros(const std::string& source) {
     std::string text;
     std::size_t copied = 0;
     int depth = 0;
+    const Reach reach(source, kernels_);
     for (const std::string_view token : tokens_of(source)) {
-      if (!is_directive(token)) continue;
+      if (!is_directive(token) ||
+          (directive(token, "pragma") && reach.use_of(token) != Reach::Use::used))
+        continue;
       depth += directive(token, "if") ? 1 : directive(token, "endif") ? -1 : 0;
       const std::optional<std::string> replacement = replacement_for(token, depth == 0);
       if (!replacement) continue;
@@ -39,17 +44,24 @@ class ValueWriter {
     const std::vector<std::string_view> lines = split(source, '\n');
     const std::vector<bool> in_comment = lines_in_comments(lines);
     std::vector<std::string> kept(lines.begin(), lines.end());
-    for (std::size_t i = 0; i < lines.size(); ++i) {
-      if (in_comment[i] || in_comment[i + 1]) continue;
-      const std::vector<std::string_view> tokens = tokens_of(lines[i]);
-      const MacroText* const value = find(constant_defined(tokens));
-      if (value == nullptr) continue;
-      const std::string_view name = *std::ranges::find(tokens, value->name);
-      const std::string_view before = lines[i].substr(0, name.data() - lines[i].data());
-      kept[i] = value->text ? fmt::format("{}{} = {}{}", before, name, *value->text,
-                                          lines[i].substr(tokens.back().data() - lines[i].data()))
-                            : "";
-      settled_.insert(value->name);
+    const Reach reach(source, kernels_);
+    // A launch's own constant is the kernel's only where the kernel has none.
+    for (const Reach::Use use : {Reach::Use::used, Reach::Use::launching}) {
+      const std::set<std::string> defined_for_kernel = settled_;
+      for (std::size_t i = 0; i < lines.size(); ++i) {
+        if (in_comment[i] || in_comment[i + 1]) continue;
+        const std::vector<std::string_view> tokens = tokens_of(lines[i]);
+        const MacroText* const value = find(constant_defined(tokens));
+        if (value == nullptr || reach.use_of(tokens[0]) != use ||
+            (use == Reach::Use::launching && defined_for_kernel.contains(value->name)))
+          continue;
+        const std::string_view name = *std::ranges::find(tokens, value->name);
+        const std::string_view before = lines[i].substr(0, name.data() - lines[i].data());
+        kept[i] = value->text ? fmt::format("{}{} = {}{}", before, name, *value->text,
+                                            lines[i].substr(tokens.back().data() - lines[i].data()))
+                              : "";
+        settled_.insert(value->name);
+      }
     }
     return fmt::format("{}", fmt::join(kept, "\n"));
   }
@@ -85,6 +97,7 @@ class ValueWriter {
   }
 
   std::span<const MacroText> values_;
+  std::span<const std::string> kernels_;
   std::set<std::string> settled_;
 };
 
@@ -103,8 +116,8 @@ std::size_t end_of_system_headers(const std::string& source) {
 }  // namespace
 
 std::string with_values(const std::string& source, std::span<const MacroText> values,
-                        const std::string& more_lines) {
-  ValueWriter writer(values);
+                        const std::string& more_lines, std::span<const std::string> kernels) {
+  ValueWriter writer(values, kernels);
   std::string text = writer.with_constants(writer.with_macros(source));
   return text.insert(end_of_system_headers(text), writer.missing_macros() + more_lines);
 }

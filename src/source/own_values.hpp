@@ -15,9 +15,10 @@ struct MacroText {
   bool is_needed = true;
 };
 
-/// All else stays as it is. New definitions, and then `more_lines`, follow the system headers with
+/// All else stays as it is, and so does what is local to a function that these kernels never
+/// reach. New definitions, and then `more_lines`, follow the system headers with
 /// which the source begins.
 std::string with_values(const std::string& source, std::span<const MacroText> values,
-                        const std::string& more_lines);
+                        const std::string& more_lines, std::span<const std::string> kernels);
 
 }  // namespace hiptune

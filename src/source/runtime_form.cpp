@@ -75,7 +75,7 @@ class Splicer {
       const std::string_view code = in_comment[i] ? "" : line;
       number = number_after(code, number);
       if (directive(code, "include")) {
-        include(file, line, line_marker(number + 1, file.path));
+        include(file, line, number);
       } else if (!once && directive(code, "pragma").value_or("").starts_with("once")) {
         once = true;
         if (is_users) included_once_.back().insert(file);
@@ -95,9 +95,15 @@ class Splicer {
     open_.pop_back();
   }
 
-  void include(const SourceFile& file, std::string_view line, const std::string& next_marker) {
+  void include(const SourceFile& file, std::string_view line, std::size_t number) {
+    const std::string next_marker = line_marker(number + 1, file.path);
     const std::optional<Include> include = include_on(line);
-    if (const auto header = include ? find_header(*include, file, root_, options_) : std::nullopt) {
+    // A library such as PyTorch or CUTLASS is the compiler's to read, even where we could find it.
+    const bool is_of_library = include && !include->quoted && file.storage == Storage::disk &&
+                               include->name.find('/') != std::string_view::npos &&
+                               is_library_header(include->name);
+    if (const auto header = include && !is_of_library ? find_header(*include, file, root_, options_)
+                                                      : std::nullopt) {
       splice(*header);
       text_ += next_marker;
     } else if (file.storage == Storage::embedded) {
@@ -107,8 +113,11 @@ class Splicer {
       text_ += '\n';
     } else if (include && is_library_header(include->name)) {
       source_.includes_libraries = true;
-      if (at_the_top_)
+      if (at_the_top_) {
         source_.runtime.library_includes += fmt::format("#include <{}>\n", include->name);
+        source_.runtime.missing_header_checks +=
+            report_if_missing(include->name, number, file.path);
+      }
       text_ += at_the_top_ ? "\n" : shielded(line, hidden_macros_) + next_marker;
     } else {
       // It is left to the compiler. It may lie in a dead #if, or in a folder that we do not know.

@@ -20,6 +20,8 @@ struct SourceText {
   /// that no macro of ours reaches them, and so that they can be precompiled.
   std::string library_includes;
   std::string text;
+  /// Comes before those, since they lack their places in the file: #line forbids precompiling.
+  std::string missing_header_checks = {};
 };
 
 struct Source {

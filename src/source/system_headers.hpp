@@ -26,8 +26,10 @@ inline bool is_library_header(std::string_view header) {
 }
 
 /// Our own headers define these macros, whose names the vendors' headers use for other things.
-inline constexpr std::array kOwnMacros{"__any",     "__all",       "__ballot",  "__shfl",
-                                       "__shfl_up", "__shfl_down", "__shfl_xor"};
+inline constexpr std::array kOwnMacros{
+    "__any",       "__all",          "__ballot",         "__shfl",         "__shfl_up",
+    "__shfl_down", "__shfl_xor",     "__any_sync",       "__all_sync",     "__ballot_sync",
+    "__shfl_sync", "__shfl_up_sync", "__shfl_down_sync", "__shfl_xor_sync"};
 
 inline std::optional<Path> stand_in_for(std::string_view header) {
   for (const auto& [own, headers] :
@@ -36,7 +38,8 @@ inline std::optional<Path> stand_in_for(std::string_view header) {
         {"type_traits", "type_traits limits algorithm utility"},
         {"c_library",
          "cuda.h cuda_runtime.h cuda_runtime_api.h device_launch_parameters.h cstdint stdint.h "
-         "cstddef stddef.h cmath math.h cfloat float.h climits limits.h cassert assert.h cstdio "
+         "cinttypes inttypes.h cstddef stddef.h cmath math.h cfloat float.h climits limits.h "
+         "cassert assert.h cstdio "
          "stdio.h cstdlib stdlib.h cstring string.h ctime time.h sys/time.h unistd.h chrono "
          "fstream functional iomanip iostream map memory numeric random sstream stdexcept string "
          "unordered_map vector"}}) {

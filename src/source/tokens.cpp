@@ -25,6 +25,8 @@ std::size_t escaped_length(std::string_view text, char end) {
 }
 
 std::size_t token_length(std::string_view text) {
+  if (const std::string end = raw_string_end(text); !end.empty())
+    return length_through(text, end, text.find('('));
   if (text.starts_with("/*")) return length_through(text, "*/", 2);
   if (text.starts_with("//")) return length_through(text, "\n", 0);
   if (text[0] == '#') return escaped_length(text, '\n');
@@ -51,6 +53,17 @@ std::size_t declaration_length(Tokens tokens) {
 }
 
 }  // namespace
+
+std::string raw_string_end(std::string_view text) {
+  constexpr std::size_t kLongestDelimiter = 16;
+  for (const std::string_view start : {"R\"", "u8R\"", "uR\"", "UR\"", "LR\""}) {
+    if (!text.starts_with(start)) continue;
+    const std::string_view rest = text.substr(start.size(), kLongestDelimiter + 1);
+    if (const std::size_t open = rest.find('('); open != std::string_view::npos)
+      return ')' + std::string(rest.substr(0, open)) + '"';
+  }
+  return {};
+}
 
 std::vector<std::string_view> tokens_of(std::string_view text) {
   std::vector<std::string_view> tokens;

@@ -14,6 +14,9 @@ using Tokens = std::span<const std::string_view>;
 
 std::vector<std::string_view> tokens_of(std::string_view text);
 
+/// Returns what ends the raw string that the text starts with, or nothing if it starts with none.
+std::string raw_string_end(std::string_view text);
+
 inline bool is_directive(std::string_view token) { return token.starts_with('#'); }
 bool mentions(Tokens tokens, std::string_view word);
 

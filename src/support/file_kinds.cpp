@@ -7,6 +7,7 @@
 #include <fstream>
 
 #include "support/error.hpp"
+#include "support/hash.hpp"
 #include "support/text.hpp"
 
 namespace hiptune {
@@ -14,9 +15,21 @@ namespace {
 
 constexpr std::array<std::string_view, 6> kKindNames{
     "a results file", "a journal",          "a trace",
-    "a report",       "an exported header", "a source with a winner's values"};
+    "a report",       "an exported header", "an unedited source with a winner's values"};
+
+constexpr std::string_view kSourceMark = "// Written by `hiptune apply`";
+
+bool is_unedited_source(const Path& path, std::string_view head) {
+  if (!head.starts_with(kSourceMark)) return false;
+  const std::string text = with_plain_lines(read_bytes(path, SIZE_MAX));
+  return text == as_applied_source(text.substr(text.find('\n') + 1));
+}
 
 }  // namespace
+
+std::string as_applied_source(const std::string& text) {
+  return fmt::format("{} ({:.12}).\n{}", kSourceMark, content_hash(with_plain_lines(text)), text);
+}
 
 std::string head_of(const Path& path) {
   constexpr std::size_t kHeadBytes = 8192;
@@ -44,7 +57,7 @@ bool is_of_kind(const Path& path, FileKind kind) {
              head.starts_with(
                  R"({"schema_version": "1.0.0", "metadata": {"timeunit": "milliseconds"}, "results")");
     case FileKind::applied_source:
-      return head.starts_with("// Written by `hiptune apply`");
+      return is_unedited_source(path, head);
     case FileKind::header:
       break;
   }

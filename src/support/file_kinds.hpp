@@ -7,6 +7,9 @@ namespace hiptune {
 
 enum class FileKind { results, journal, trace, report, header, applied_source };
 
+/// Adds the first line, whose checksum shows whether the user has edited the file since.
+std::string as_applied_source(const std::string& text);
+
 /// Returns the first few KiB of a file, less a byte order mark and the space around them.
 std::string head_of(const Path& path);
 

@@ -8,6 +8,7 @@
 #include <cerrno>
 #include <cstdlib>
 #include <cstring>
+#include <random>
 
 #include "support/descriptor.hpp"
 #include "support/error.hpp"
@@ -25,12 +26,12 @@ Path behind_links(const Path& path) {
 }
 
 Path temporary_beside(const Path& path) {
-  // A launcher's threads may write the same cache entry at once.
-  return fmt::format("{}.{}.tmp", path.string(), ::gettid());
+  std::random_device random;
+  return fmt::format("{}.{:x}{:x}.tmp", path.string(), random(), random());
 }
 
 Descriptor create(const Path& path) {
-  return Descriptor(::open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
+  return Descriptor(::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
 }
 
 std::string cannot_write(std::string_view what) {

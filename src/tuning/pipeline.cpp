@@ -263,9 +263,9 @@ void Pipeline::advance_setup() {
 }
 
 void Pipeline::prepare_devices() {
-  const auto call_back = [&problem = instance_.problem()](const std::string& buffer) {
-    if (buffer.empty()) return problem.host.callback.value().run();
-    problem.call.value().loans.at(buffer)();
+  const auto call_back = [&problem = instance_.problem()](const Errand& errand) {
+    if (errand.kind == Errand::Kind::run_callback) return problem.host.callback.value().run();
+    problem.call.value().loans.at(errand.name)();
     return std::string();
   };
   for (DeviceWorker* device : devices_) device->prepare(setup_, launch_timeout_s_, call_back);

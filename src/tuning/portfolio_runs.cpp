@@ -1,5 +1,7 @@
 #include "tuning/portfolio_runs.hpp"
 
+#include "results/numbered_copies.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -29,6 +31,7 @@ class PortfolioRuns {
       if (results_[i].stop_reason == StopReason::interrupted) return false;
     }
     const Portfolio portfolio = choose_portfolio(runs_, count);
+    set_earlier_choice_aside();
     for (std::size_t i = 0; i < jobs_.size(); ++i) {
       const std::optional<std::size_t> member = portfolio.services[i].configuration;
       if (member && jobs_[i].options.output && !confirm(i, portfolio.configurations[*member]))
@@ -62,6 +65,30 @@ class PortfolioRuns {
     std::erase_if(configurations,
                   [&](const Assignment& parameters) { return !instance.space().find(parameters); });
     return configurations;
+  }
+
+  /// `db add` would mix the files that an earlier sweep has kept with this one's.
+  void set_earlier_choice_aside() const {
+    if (!jobs_[0].options.output) return;
+    const RunInfo& own = results_[0].run;
+    std::error_code none_yet;
+    const std::vector<Path> files(std::filesystem::directory_iterator(
+                                      jobs_[0].options.output->parent_path() / "kept", none_yet),
+                                  {});
+    for (const Path& file : files) {
+      const auto is_renewed = [&](const Job& job) {
+        return job.options.output->filename() == file.filename();
+      };
+      if (file.extension() != ".json" || std::ranges::any_of(jobs_, is_renewed) ||
+          !is_of_kind(file, FileKind::results))
+        continue;
+      const RunInfo other = read_results(file).run;
+      if (other.name != own.name || other.precision.name != own.precision.name ||
+          other.target.name != own.target.name || other.variant != own.variant)
+        continue;
+      keep_numbered_copy(file, FileKind::results);
+      std::filesystem::remove(file);
+    }
   }
 
   /// A row that never led its search has had no audit, and must not reach a database without one.

@@ -122,10 +122,6 @@ SearchRun::SearchRun(std::shared_ptr<SessionState> session, RunSetup setup)
                                   session_->options().flush_bytes);
   }
   if (take_over_stored_results()) return;
-  if (times_) {
-    for (const std::string& note : session_->devices(setup_.options.stop).notes)
-      observers_.on_note(note);
-  }
   if (!choice.note.empty()) observers_.on_note(choice.note);
   if (journal_) {
     resume();

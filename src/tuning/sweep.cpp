@@ -1,6 +1,7 @@
 // Turns a sweep into jobs: each problem, in each precision and variant, at each size.
 #include <algorithm>
 
+#include "tuning/observer_list.hpp"
 #include "tuning/portfolio_runs.hpp"
 #include "tuning/sweep_points.hpp"
 
@@ -95,21 +96,29 @@ void fix_configurations(Job& job, const std::vector<Results>& winners) {
   options.warm_start.clear();
 }
 
-void add_series(const Job& first, const std::vector<Shape>& points, const SweepOptions& sweep,
+void add_series(const Job& first, const std::vector<SweepPoint>& points, const SweepOptions& sweep,
                 std::vector<Job>& jobs) {
-  for (const Shape& shape : points) {
-    const Assignment& point = shape.sizes;
+  for (const SweepPoint& shape : points) {
+    Assignment point = shape.sizes;
     Job& job = jobs.emplace_back(first);
     job.weight = shape.weight;
     Options& options = job.options;
     options.sizes.insert(options.sizes.end(), point.begin(), point.end());
+    options.scalars.insert(options.scalars.end(), shape.scalars.begin(), shape.scalars.end());
+    if (shape.precision && first.options.precision &&
+        shape.precision->name != first.options.precision->name)
+      throw InputError(fmt::format("{}: its precision is {}, but the sweep's is {}", shape.origin,
+                                   shape.precision->name, first.options.precision->name));
+    if (shape.precision) options.precision = shape.precision;
     keep_what_applies(*job.problem, options);
     if (std::ranges::none_of(
             point, [&](const auto& size) { return std::ranges::count(options.sizes, size) > 0; }))
       throw InputError(fmt::format("SweepOptions::ranges: {} has no size {}", job.problem->name,
                                    point[0].first));
+    point.insert(point.end(), shape.scalars.begin(), shape.scalars.end());
     if (options.output) *options.output /= point_file(job, point);
-    job.follows = &shape != points.data();
+    job.follows = &shape != points.data() && (&shape - 1)->precision.value_or(Precision{}).name ==
+                                                 shape.precision.value_or(Precision{}).name;
     job.is_one_of_many = job.follows && points.size() > kFewPoints;
     if (job.follows)
       job.default_seconds =
@@ -121,7 +130,9 @@ void add_series(const Job& first, const std::vector<Shape>& points, const SweepO
 std::vector<Job> sweep_jobs(const std::vector<Problem>& problems, const Options& options,
                             const SweepOptions& sweep) {
   if (sweep.keep == 0) throw InputError("SweepOptions::keep: it must be positive");
-  const std::vector<Shape> points = sweep_points(sweep, options.sizes, problems);
+  std::vector<std::string> notes;
+  const std::vector<SweepPoint> points = sweep_points(sweep, options.sizes, problems, notes);
+  for (const std::string& note : notes) ObserverList(options.observers).on_note(note);
   std::vector<std::optional<Precision>> precisions(sweep.series.precisions.begin(),
                                                    sweep.series.precisions.end());
   if (precisions.empty()) precisions.push_back(options.precision);

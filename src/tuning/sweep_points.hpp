@@ -2,6 +2,7 @@
 #pragma once
 
 #include "hiptune/session.hpp"
+#include "tuning/shape_columns.hpp"
 
 namespace hiptune {
 
@@ -10,7 +11,8 @@ const Value::List& values_in(const Assignment::value_type& entry, std::string_vi
 
 /// Combines each shape with each step of the ranges. A shape that comes twice is tuned once, with
 /// the sum of its weights. Its names take the letter case of the problems' sizes.
-std::vector<Shape> sweep_points(const SweepOptions& sweep, const Assignment& other_sizes,
-                                const std::vector<Problem>& problems);
+std::vector<SweepPoint> sweep_points(const SweepOptions& sweep, const Assignment& other_sizes,
+                                     const std::vector<Problem>& problems,
+                                     std::vector<std::string>& notes);
 
 }  // namespace hiptune

@@ -24,8 +24,11 @@ void trim(const Path& shard, std::uint64_t bytes) {
   std::sort(files.rbegin(), files.rend());
   std::uint64_t kept = 0;
   for (const auto& [used_at, size, path] : files) {
-    kept += size;
-    if (kept > bytes) fs::remove(path);
+    if (kept + size > bytes) {
+      fs::remove(path);
+    } else {
+      kept += size;
+    }
   }
 }
 

@@ -18,11 +18,23 @@ WorkerSpec compile_worker(Backend backend, const SessionOptions& options) {
   spec.environment = {
       // Our own cache is the one that the user can turn off, and that the table tells of.
       "AMD_COMGR_CACHE=0",
+      // In memory, the lean header could not take the place of the whole one.
+      "AMD_COMGR_USE_VFS=0",
       // A compile frees and regains tens of megabytes. Keeping them saves a tenth of its time.
       "GLIBC_TUNABLES=glibc.malloc.hugetlb=1:glibc.malloc.trim_threshold=1073741824:"
       "glibc.malloc.mmap_threshold=33554432:glibc.malloc.top_pad=16777216:"
       "glibc.malloc.tcache_count=1000"};
   return spec;
+}
+
+std::string_view wheel_for_missing(std::string_view complaint) {
+  if (complaint.find("libnvrtc.so.12") != std::string_view::npos)
+    return ". This build needs NVRTC 12: pip install nvidia-cuda-nvrtc-cu12 "
+           "nvidia-cuda-runtime-cu12";
+  if (complaint.find("libnvrtc.so.13") != std::string_view::npos)
+    return ". This build needs NVRTC 13: pip install 'nvidia-cuda-nvrtc==13.*' "
+           "'nvidia-cuda-runtime==13.*'";
+  return "";
 }
 
 std::string first_error(std::string_view log) {
@@ -62,8 +74,9 @@ CompilePool::CompilePool(Backend backend, const SessionOptions& options, WorkerC
         throw Error(fmt::format("its compiler is {}, but rank 0's is {}", other, identity_));
     }
   } catch (const Error& error) {
-    throw Error(fmt::format("the {} backend cannot compile{}: {}", name_of(backend),
-                            rank > 0 ? " on " + cluster.host(rank) : "", error.what()));
+    throw Error(fmt::format("the {} backend cannot compile{}: {}{}", name_of(backend),
+                            rank > 0 ? " on " + cluster.host(rank) : "", error.what(),
+                            wheel_for_missing(error.what())));
   }
 }
 

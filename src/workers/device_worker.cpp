@@ -1,5 +1,7 @@
 #include "workers/device_worker.hpp"
 
+#include "measure/shared_memory.hpp"
+
 namespace hiptune {
 namespace {
 
@@ -124,18 +126,20 @@ double DeviceWorker::limit_for(const Step& step) const {
 }
 
 /// The time that the caller's function takes says nothing about a launch.
-void DeviceWorker::run_callback(const std::string& buffer) {
-  worker_->send(CallbackTurn{callback_(buffer)});
+void DeviceWorker::run_errand(const Errand& errand) {
+  const bool is_transfer = errand.kind >= Errand::Kind::read;
+  worker_->send(Errand{.content = is_transfer ? serve_shared_memory(errand) : callback_(errand)});
   step_start_ = Clock::now();
-  worker_->expect_within(!buffer.empty() && step_ ? step_->launches * limit_for(*step_)
-                                                  : setup_limit_s_);
+  worker_->expect_within(errand.kind != Errand::Kind::run_callback && step_
+                             ? step_->launches * limit_for(*step_)
+                             : setup_limit_s_);
 }
 
 void DeviceWorker::handle(Body body) {
   if (const auto* step = std::get_if<Step>(&body)) {
     begin_step(*step);
-  } else if (const auto* turn = std::get_if<CallbackTurn>(&body)) {
-    run_callback(turn->text);
+  } else if (const auto* errand = std::get_if<Errand>(&body)) {
+    run_errand(*errand);
   } else if (const auto* failure = std::get_if<Failure>(&body)) {
     handle_failure(*failure);
   } else if (const auto* prepared = std::get_if<SetupReply>(&body)) {

@@ -55,7 +55,7 @@ class DeviceWorker {
   void deliver(const std::vector<Data*>& needed);
   void send_setup();
   void send_request();
-  void run_callback(const std::string& buffer);
+  void run_errand(const Errand& errand);
   void begin_step(const Step& step);
   double limit_for(const Step& step) const;
   void handle(Body body);

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "support/system_files.hpp"
+#include "launch/unusable_gpu.hpp"
 
 namespace hiptune {
 namespace {
@@ -37,21 +37,17 @@ std::vector<RankView> views_of(Backend backend, WorkerContext& context) {
   return views;
 }
 
-std::vector<RankView> best_views(const SessionOptions& options, WorkerContext& context,
-                                 std::vector<std::string>& notes) {
+std::vector<RankView> best_views(const SessionOptions& options, WorkerContext& context) {
+  UnusableGpus unusable;
   for (const Backend backend : kBackends) {
+    if (backend == Backend::cpu && !options.backend) unusable.refuse_cpu();
     try {
       if (backend == options.backend.value_or(backend)) return views_of(backend, context);
     } catch (const Error& error) {
       if (options.backend || backend == kBackends.back())
         throw Error(
             fmt::format("the {} backend is unavailable: {}", name_of(backend), error.what()));
-      const Capabilities& own = capabilities_of(backend);
-      if (gpu_drivers(own.pci_vendor).empty()) continue;
-      notes.push_back(fmt::format(
-          "This machine has an {} GPU that cannot be used ({}), so the cpu backend runs "
-          "in its place. `hiptune doctor` says what to do",
-          own.vendor, one_line(error.what())));
+      unusable.note(backend, error.what());
     }
   }
   return {};
@@ -141,8 +137,7 @@ std::vector<BackendSurvey> survey_backends() {
 
 ChosenDevices choose_devices(const SessionOptions& options, WorkerContext& context) {
   ChosenDevices chosen;
-  std::vector<RankView> views = best_views(options, context, chosen.notes);
-  if (views[0].devices[0].is_gpu()) chosen.notes.clear();
+  std::vector<RankView> views = best_views(options, context);
   const std::vector<Claims> devices = claims_in(views, options, context.cluster);
   for (const auto& [label, claimants] : devices) {
     const auto [view, index] =

@@ -10,8 +10,6 @@ struct ChosenDevices {
   /// There is one per device, and all devices are of one model.
   DeviceWorkers workers;
   Target target;
-  /// These say which GPUs are present but unusable, where the cpu backend was taken for that.
-  std::vector<std::string> notes;
 };
 
 /// Throws InputError where a device does not exist or models differ, and Error where the backend

@@ -44,6 +44,8 @@ SpawnOptions spawn_options(const WorkerSpec& spec, const Path& scratch, int sock
   for (const char* name : {"HIP_LAUNCH_BLOCKING", "CUDA_LAUNCH_BLOCKING", "AMD_SERIALIZE_KERNEL",
                            "AMD_SERIALIZE_COPY", "AMD_COMGR_CACHE"})
     options.environment.push_back(fmt::format("{}=0", name));
+  // Under MPS, one client's fault ends all others. A client that finds no daemon goes without it.
+  options.environment.push_back("CUDA_MPS_PIPE_DIRECTORY=" + (scratch / "no-mps").string());
   return options;
 }
 

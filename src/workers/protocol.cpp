@@ -69,7 +69,7 @@ HIPTUNE_ARCHIVE(TimingMethod, timer, cache, statistic, warmup, iters, iters_inne
 HIPTUNE_ARCHIVE(EvaluatorSetup, device, target, method, utilities, reference, cases, untimed,
                 reference_is_baseline, is_of_call, data_seed, dropped, energy)
 
-HIPTUNE_ARCHIVE(CallbackTurn, text)
+HIPTUNE_ARCHIVE(Errand, kind, name, offset, bytes, content)
 HIPTUNE_ARCHIVE(Energy, joules_per_launch, watts)
 HIPTUNE_ARCHIVE(Timing, time, low, high, samples, energy)
 HIPTUNE_ARCHIVE(SetupReply, reference, warnings, reference_writes_nothing)

@@ -73,21 +73,13 @@ struct DataDelivery {
   std::vector<std::string> forget;
 };
 
-/// A measuring worker sends this to have the problem's DeviceCallback run, and gets it back with
-/// what that said.
-struct CallbackTurn {
-  /// A worker names a buffer on loan to get its content, or none for the DeviceCallback, whose
-  /// verdict then comes back in this.
-  std::string text;
-};
-
 /// Returns every Data in a request, for the coordinator to deliver and the worker to fill in.
 std::vector<Data*> data_in(EvaluatorSetup& setup);
 std::vector<Data*> data_in(MeasureRequest& request);
 
 using Body =
     std::variant<Hello, CompileRequest, CompileResult, EvaluatorSetup, SetupReply, Teardown,
-                 MeasureRequest, Step, MeasureReply, Failure, DataDelivery, CallbackTurn>;
+                 MeasureRequest, Step, MeasureReply, Failure, DataDelivery, Errand>;
 
 struct Message {
   Body body;

@@ -84,8 +84,10 @@ TEST_SUITE("amd" * doctest::skip(!has_backend("amd") || has_gpu())) {
     write_amd_system(box);
     const std::string doctor = kInThatSystem + "hiptune doctor";
     expect_fault(box.run(doctor), "amd backend", "rocminfo");
-    CHECK_HAS(box.run(kInThatSystem + "hiptune tune scale.json --budget 1").output,
-              "an AMD GPU that cannot be used");
+    const Outcome tuned = box.run(kInThatSystem + "hiptune tune scale.json --budget 1");
+    CHECK(tuned.code != 0);
+    CHECK_HAS(tuned.output, "an AMD GPU that cannot be used");
+    CHECK_HAS(box.run("mkdir -p system/tmp/nvidia-mps/control; " + doctor).output, "MPS");
     // These capabilities would let root open any file.
     const std::string as_a_user =
         ::geteuid() == 0 ? "setpriv --bounding-set -dac_override,-dac_read_search env " : "";

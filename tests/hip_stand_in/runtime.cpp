@@ -218,6 +218,17 @@ hipError_t hipThreadExchangeStreamCaptureMode(hipStreamCaptureMode* mode) {
   return hipSuccess;
 }
 
+/// As under a kernel that lacks AMD's own ioctl, either a handle cannot be made or it cannot be
+/// opened.
+hipError_t hipIpcGetMemHandle(hipIpcMemHandle_t* /*handle*/, void* /*address*/) {
+  return std::getenv("STAND_IN_MAKES_HANDLES") != nullptr ? hipSuccess : hipErrorInvalidValue;
+}
+hipError_t hipIpcOpenMemHandle(void** /*address*/, hipIpcMemHandle_t /*handle*/,
+                               unsigned /*flags*/) {
+  return hipErrorInvalidValue;
+}
+hipError_t hipGetLastError() { return hipSuccess; }
+
 hipError_t hipMemGetInfo(size_t* free, size_t* total) {
   *free = *total = std::size_t{2} << 30;
   return hipSuccess;

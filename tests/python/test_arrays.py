@@ -2,6 +2,7 @@
 
 import copy
 import pickle
+from pathlib import Path
 from typing import Any
 
 import hiptune
@@ -132,6 +133,17 @@ def test_a_struct_is_a_dict(member: str) -> None:
         assert (y == alpha * x).all()
     with pytest.raises(TypeError, match="job has no member 'z'"):
         kernel(job | {"z": 1}, 2.0)
+
+
+def test_a_library_in_the_include_paths_hides_no_signature() -> None:
+    Path("c10").mkdir()
+    Path("c10/odd.h").write_text("#if 0\nvoid f() {\n#endif\n")
+    kernel = hiptune.Kernel(
+        "#include <c10/odd.h>\n" + ROWS, "rows", block=4, grid=1, outputs="y", include_paths=["."]
+    )
+    y, x = vectors(4)
+    kernel(y, x, 4)
+    assert (y == 2 * x).all()
 
 
 def test_a_template_takes_its_types_from_the_arguments() -> None:

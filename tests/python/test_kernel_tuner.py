@@ -148,3 +148,51 @@ def test_what_is_not_supported_is_named() -> None:
         NVMLObserver(["nvml_energy", "core_freq"])
     with pytest.raises(hiptune.Error, match="undeclared"):
         tune(ADD.replace("a[i]", "undeclared"), blocks=(32,))
+
+
+def test_names_defines_and_options_mean_what_they_do_there() -> None:
+    source = """__global__ void f(int* out, int* nothing) {
+      const int TILE = 1;
+      if (!nothing) out[0] = blockDim.x, out[1] = T * TILE, out[2] = U + Q, out[3] = gridDim.x; }"""
+    (out, _) = run_kernel(
+        "f",
+        source,
+        "ceil(T * 20.5)",
+        [numpy.zeros(4, "i"), numpy.zeros(0, "i")],
+        {"BLOCK_SIZE_X": 32, "T": 2, "TILE": 3},
+        defines={"T": lambda p: 4 * p["T"], "U": "T*TILE"},
+        compiler_options=["-D", "Q=5", "-arch", "sm_80"],
+    )
+    assert out.tolist() == [32, 8, 11, 2]
+
+
+def test_the_times_that_scripts_read_are_there() -> None:
+    results, environment = tune(
+        metrics={"seconds": "compile_time / 1000"},
+        observers=[RegisterObserver()],
+        objective=["time"],
+        objective_higher_is_better=False,
+    )
+    assert results[0]["seconds"] == results[0]["compile_time"] / 1000
+    assert environment["overhead_time"] == environment["total_benchmark_time"] == 0
+    file_utils.store_output_file("t4", results, {"block_size_x": []})
+    assert "null" not in Path("t4.json").read_text()
+    Path("other.json").write_text('{"mine": 1}')
+    with pytest.raises(ValueError, match="would be overwritten"):
+        file_utils.store_output_file("other", results, {"block_size_x": []})
+
+
+def test_a_cache_notices_a_changed_source_and_keeps_the_rows_of_another_job() -> None:
+    def another_job(row: Any) -> int:
+        if row["block_size_x"] == 32:
+            tune(blocks=(16,), cache="real.json")
+        return 0
+
+    Path("link.json").symlink_to("real.json")
+    tune(blocks=(8,), cache="real.json")
+    Path("real.json").chmod(0o600)
+    tune(cache="link.json", metrics={"nothing": another_job})
+    assert set(json.loads(Path("real.json").read_text())["cache"]) == {"8", "16", "32", "64"}
+    assert Path("link.json").is_symlink() and Path("real.json").stat().st_mode & 0o777 == 0o600
+    with pytest.raises(RuntimeError, match="verification failed"):
+        tune(ADD.replace("+= a", "-= a"), cache="real.json", answer=ANSWER)

@@ -12,7 +12,8 @@ std::string points_of(const std::string& csv, SweepOptions sweep = {}) {
   box.write("shapes.csv", csv);
   if (!csv.empty()) sweep.shapes = read_shapes(box.path("shapes.csv"));
   std::string text;
-  for (const Shape& shape : sweep_points(sweep, {}, {Problem::load("xgemm")}))
+  std::vector<std::string> notes;
+  for (const Shape& shape : sweep_points(sweep, {}, {Problem::load("xgemm")}, notes))
     text += fmt::format("{} x{};", describe(shape.sizes), shape.weight);
   return text;
 }
@@ -41,8 +42,8 @@ TEST_SUITE("unit") {
                                             {"My shapes\nm\n8\n", "with nothing above it"},
                                             {"m,n\n8\n", "line 2: 1 cells"},
                                             {"m,n\n8,\n", "line 2: n is ''"},
-                                            {"m\n0\n", "not a positive number"},
-                                            {"m\n2.5\n", "a size is a whole number"},
+                                            {"m\n0\n", "m is '0', not a positive whole number"},
+                                            {"m\n2.5\n", "m is '2.5', not a positive whole number"},
                                             {"m\n4.000\n", "set thousands apart"},
                                             {"m,n\n\"4,096\",1\n", "set thousands apart"},
                                             {"m,M\n1,2\n", "m is given twice"},

@@ -125,7 +125,8 @@ void BlockRunner::add_thread() {
 void BlockRunner::run(const hiptune_cpu::Entry& entry, const Call& call) {
   active_runner = this;
   entry_ = &entry;
-  arguments_ = call.argument_pointers();
+  const auto pointers = call.argument_pointers();
+  arguments_.assign(pointers.begin(), pointers.end());
   const std::int64_t count = call.block[0] * call.block[1] * call.block[2];
   while (std::ssize(threads_) < count) add_thread();
   for (std::int64_t i = 0; i < count; ++i) threads_[i].index = unflatten(call.block, i);

@@ -1,4 +1,5 @@
 #include <dlfcn.h>
+#include <hip/hip_version.h>
 #include <link.h>
 
 #include "backends/elf.hpp"
@@ -29,16 +30,24 @@ std::string environment_options() {
 }
 
 std::vector<std::string> compile_options(const std::string& architecture) {
-  return {"--gpu-architecture=" + architecture, "-std=c++17", "-O3", kFixedUnitId};
+  std::vector<std::string> options{"--gpu-architecture=" + architecture, "-std=c++17", "-O3",
+                                   kFixedUnitId};
+  // The application's runtime may be older than this compiler, and not know version 6.
+  if (HIP_VERSION >= 60300000) options.emplace_back("-mcode-object-version=5");
+  return options;
 }
 
 /// From about ROCm 7 on, the compiler no longer looks in ROCm's own include folder.
 void fit_to_headers(const Code& /*code*/, const Path& /*scratch*/,
                     std::vector<std::string>& options) {
   static const Path kFolder = library_file().parent_path().parent_path() / "include";
-  // Clang must find its own wrappers of the system's headers before those.
-  if (std::filesystem::exists(kFolder / "hip")) options.push_back("-idirafter" + kFolder.string());
+  // Clang must find its own wrappers of the system's headers before those. Any other ROCm must come
+  // before the distribution's.
+  if (std::filesystem::exists(kFolder / "hip"))
+    options.push_back((kFolder == "/usr/include" ? "-idirafter" : "-isystem") + kFolder.string());
 }
+
+std::string advice_for(std::string_view /*log*/) { return {}; }
 
 /// ROCm keeps the header's text in a library beside hiprtc's, which has the same version.
 std::optional<BuiltInHeader> replaceable_header() {

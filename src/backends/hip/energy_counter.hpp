@@ -25,9 +25,18 @@ inline std::function<double()> open_energy_counter(const std::string& pci_addres
 
 #else
 
+/// ROCm's wheels have the library only under a name with a number.
+inline VendorLibrary open_amd_smi() {
+  for (int version = 40; version >= 23; --version) {
+    const std::string name = fmt::format("libamd_smi.so.{}", version);
+    if (::dlopen(name.c_str(), RTLD_NOW) != nullptr) return VendorLibrary(name);
+  }
+  return VendorLibrary("libamd_smi.so");
+}
+
 inline std::function<double()> open_energy_counter(const std::string& pci_address) {
   constexpr std::uint64_t kAmdGpus = 2;
-  const VendorLibrary smi("libamd_smi.so");
+  const VendorLibrary smi = open_amd_smi();
   smi.call(LibraryFunction<int(std::uint64_t)>{"amdsmi_init"}, kAmdGpus);
   // An address is domain:bus:device.function, and the last three have 8, 5 and 3 bits.
   const auto field = [](std::string_view text) {

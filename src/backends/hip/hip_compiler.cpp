@@ -95,13 +95,17 @@ class HipCompiler : public Compiler {
         lean_ && !request.code.includes_libraries && !request.code.includes_other_files;
     CompileResult result = compile_once(request, vendor::kResourceReportOption, tries_lean);
     // Only the whole header can show that the fault is the source's.
-    if (!result.program && tries_lean)
+    has_lean_worked_ = has_lean_worked_ || (tries_lean && result.program);
+    if (!result.program && tries_lean) {
       result = compile_once(request, vendor::kResourceReportOption, false);
+      if (result.program && !has_lean_worked_) lean_.reset();
+    }
     // NVRTC's log holds either the assembler's report or its errors, never both. A second
     // compilation without the report gets the errors.
     if (!result.program && result.log.find("error") == std::string::npos) {
       result.log = compile_once(request, nullptr, false).log;
     }
+    if (!result.program) result.log += vendor::advice_for(result.log);
     if (result.program) result.included_files = find_included_files(request);
     return result;
   }
@@ -155,6 +159,7 @@ class HipCompiler : public Compiler {
   }
 
   ScratchFolder scratch_;
+  bool has_lean_worked_ = false;
   /// Parsing the whole of it would be most of a small compile.
   std::optional<vendor::BuiltInHeader> header_ = vendor::replaceable_header();
   std::unique_ptr<LeanHeader> lean_ =

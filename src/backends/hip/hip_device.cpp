@@ -29,6 +29,13 @@ class HipAllocation : public SharedAllocation {
     return bytes_of_object(handle);
   }
 
+  void read(void* to, std::size_t offset, std::size_t bytes) const override {
+    device_on_stream(nullptr)->download(to, address() + offset, bytes);
+  }
+  void write(std::size_t offset, std::string_view bytes) const override {
+    device_on_stream(nullptr)->upload(address() + offset, bytes);
+  }
+
  private:
   Unique<void*, hipFree> memory_;
 };
@@ -124,7 +131,13 @@ class HipDevice : public Device {
   explicit HipDevice(hipStream_t stream) : stream_(stream) {}
 
   explicit HipDevice(int index) : index_(index) {
-    HIP_CHECK(hipSetDevice(index));
+    const hipError_t result = hipSetDevice(index);
+    if (result != hipSuccess && vendor::is_exclusive(index)) {
+      throw DeviceError(
+          "the GPU is in exclusive-process mode, and another process has it, so no worker can "
+          "start. Tune before that process starts, or in the default compute mode");
+    }
+    check(result, "hipSetDevice");
     HIP_CHECK(hipStreamCreateWithFlags(&stream_, hipStreamNonBlocking));
     own_stream_.reset(stream_);
     for (Event& owner : events_) {
@@ -209,7 +222,7 @@ class HipDevice : public Device {
       return;
     }
     auto* const kernel = static_cast<hipFunction_t>(std::get<void*>(call.function));
-    std::vector<void*> arguments = call.argument_pointers();
+    auto arguments = call.argument_pointers();
     if (call.cooperative || call.cluster) {
       return check(vendor::launch_together(kernel, call, stream_, arguments.data()),
                    call.cooperative ? "the cooperative launch" : "the launch in clusters");

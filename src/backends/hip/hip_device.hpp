@@ -7,6 +7,7 @@ namespace hiptune {
 
 inline void check(hipError_t result, std::string_view call) {
   if (result == hipSuccess) return;
+  vendor::forget_last_error();
   call = call.substr(0, call.find('('));
   if (result == hipErrorOutOfMemory)
     throw OutOfDeviceMemory(fmt::format("{}: out of memory", call));

@@ -1,6 +1,7 @@
-#include <cuda.h>
+#include <nvrtc.h>
 
 #include <cstring>
+#include <regex>
 
 #include "backends/elf.hpp"
 #include "backends/hip/vendor.hpp"
@@ -41,9 +42,32 @@ std::optional<std::int64_t> launch_bounds_of(const std::string& symbol, const st
   return std::nullopt;
 }
 
-/// The code is for this one chip, so it may use what only sm_90 has, such as wgmma.
+/// The code is for this one chip, so from sm_90 on it may use what only that has, such as wgmma.
 std::string architecture_option(const std::string& architecture) {
-  return "--gpu-architecture=" + (architecture == "sm_90" ? "sm_90a" : architecture);
+  static const std::regex kHasOwnFeatures(R"(sm_(90|\d\d\d))");
+  return "--gpu-architecture=" + architecture +
+         (std::regex_match(architecture, kHasOwnFeatures) ? "a" : "");
+}
+
+/// This is of the library that was loaded, which may be another than the build's, as in 12080.
+int nvrtc_version() {
+  int major = 0;
+  int minor = 0;
+  if (nvrtcVersion(&major, &minor) != NVRTC_SUCCESS) throw Error("NVRTC does not say its version");
+  return 1000 * major + 10 * minor;
+}
+
+/// The folders lie beside the library in a toolkit, in PyPI's wheels for CUDA 12, or in Debian's
+/// way.
+Path header_folder() {
+  const Path beside = library_file().parent_path().parent_path();
+  const char* const home = std::getenv("CUDA_HOME");
+  for (const Path& root :
+       {beside, beside.parent_path() / "cuda_runtime", Path(home != nullptr ? home : beside),
+        Path("/usr/local/cuda"), Path("/usr")}) {
+    if (std::filesystem::exists(root / "include/cuda_fp16.h")) return root / "include";
+  }
+  return beside / "include";
 }
 
 }  // namespace
@@ -58,21 +82,28 @@ std::vector<std::string> compile_options(const std::string& architecture) {
                                    "--device-as-default-execution-space"};
   // With this option NVRTC parses fewer built-in declarations, such as those for textures and
   // device-side launches. The generated code stays the same.
-  if (CUDA_VERSION >= 12040) options.emplace_back("--minimal");
+  if (nvrtc_version() >= 12040) options.emplace_back("--minimal");
   // NVRTC's own cache would start the driver in every compile worker.
-  if (CUDA_VERSION >= 12090) options.emplace_back("--no-cache");
+  if (nvrtc_version() >= 12090) options.emplace_back("--no-cache");
   return options;
 }
 
 void fit_to_headers(const Code& code, const Path& scratch, std::vector<std::string>& options) {
-  static const std::string kFolder = library_file().parent_path().parent_path() / "include";
+  static const std::string kFolder = header_folder();
   options.insert(options.end(), {"-I" + kFolder, "-I" + kFolder + "/cccl"});
   // Libraries and texture objects need declarations that --minimal leaves out.
   if (code.includes_libraries || code.source.find("Object_t") != std::string::npos)
     std::erase(options, "--minimal");
-  if (CUDA_VERSION >= 12080 && code.begins_with_libraries)
+  if (nvrtc_version() >= 12080 && code.begins_with_libraries)
     options.insert(options.end(),
                    {"--pch", "--pch-dir=" + scratch.string(), "--pch-messages=false"});
+}
+
+std::string advice_for(std::string_view log) {
+  if (log.find("open source file \"cuda_") == std::string_view::npos) return {};
+  return fmt::format(
+      "\nCUDA's headers are missing. Set CUDA_HOME, or pip install {}\n",
+      nvrtc_version() < 13000 ? "nvidia-cuda-runtime-cu12" : "'nvidia-cuda-runtime==13.*'");
 }
 
 std::optional<BuiltInHeader> replaceable_header() { return std::nullopt; }

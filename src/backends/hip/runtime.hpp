@@ -19,6 +19,14 @@ inline constexpr Backend kBackend = Backend::nvidia;
 inline constexpr const char* kRuntimeName = "CUDA";
 inline constexpr unsigned kEventFlags = hipEventDefault;
 
+inline void forget_last_error() {}
+
+inline bool is_exclusive(int device) {
+  int mode = 0;
+  return cuDeviceGetAttribute(&mode, CU_DEVICE_ATTRIBUTE_COMPUTE_MODE, device) == hipSuccess &&
+         mode == CU_COMPUTEMODE_EXCLUSIVE_PROCESS;
+}
+
 /// A block gets more than 48 KiB of shared memory only if its function's limit has been raised.
 inline hipError_t allow_shared_bytes(hipFunction_t function, int bytes) {
   constexpr auto kLimit = CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
@@ -119,6 +127,11 @@ inline constexpr unsigned kEventFlags = hipEventDisableSystemFence;
 inline constexpr unsigned kEventFlags = hipEventDefault;
 #endif
 
+/// From HIP 7 on, an error stays until it is read, and the application would take it for its own.
+inline void forget_last_error() { static_cast<void>(hipGetLastError()); }
+
+inline bool is_exclusive(int /*device*/) { return false; }
+
 inline hipError_t allow_shared_bytes(hipFunction_t /*function*/, int /*bytes*/) {
   return hipSuccess;
 }
@@ -126,6 +139,15 @@ inline hipError_t allow_shared_bytes(hipFunction_t /*function*/, int /*bytes*/) 
 #if HIP_VERSION >= 50500000
 inline hipError_t launch_together(hipFunction_t kernel, const Call& call, hipStream_t stream,
                                   void** arguments) {
+  constexpr int kFirstThatCaptures = 70'000'000;
+  int version = 0;
+  hipStreamCaptureStatus status{};
+  if (const hipError_t result = hipRuntimeGetVersion(&version); result != hipSuccess) return result;
+  if (const hipError_t result = hipStreamIsCapturing(stream, &status); result != hipSuccess)
+    return result;
+  // An earlier one would run it at once, and leave it out of the graph.
+  if (status != hipStreamCaptureStatusNone && version < kFirstThatCaptures)
+    throw DeviceError("a graph can capture a cooperative launch only from ROCm 7 on");
   return hipModuleLaunchCooperativeKernel(kernel, call.grid[0], call.grid[1], call.grid[2],
                                           call.block[0], call.block[1], call.block[2],
                                           call.shared_bytes, stream, arguments);

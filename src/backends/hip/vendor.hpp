@@ -57,6 +57,8 @@ extern const char* const kOfflinePreamble;
 
 /// Returns the file of the run-time compiler's library. hip_compiler.cpp defines this for both.
 Path library_file();
+/// Returns a line that says what to install, if the log shows that something is missing.
+std::string advice_for(std::string_view log);
 
 }  // namespace hiptune::vendor
 

@@ -23,6 +23,8 @@ class SharedMemory {
   std::size_t size() const { return size_; }
   /// The result serves Options::contents or a DeviceCallback, for as long as this memory lives.
   Data as_data() const;
+  /// Says why a worker can only get at it through the host, which is slower. Empty if it need not.
+  std::string obstacle_to_sharing() const;
 
  private:
   friend class ApplicationDevice;
@@ -54,7 +56,8 @@ class ApplicationDevice {
 
   const Target& target() const { return target_; }
   int index() const { return index_; }
-  bool is_capturing(void* stream) const;
+  /// True if the backend has no other device, so that this is always the current one.
+  bool is_alone() const { return is_alone_; }
 
   SharedMemory allocate(std::size_t bytes) const;
   // These four come after the work on the stream, and return when they are done.
@@ -67,6 +70,7 @@ class ApplicationDevice {
   ApplicationRuntime* runtime_ = nullptr;
   Target target_;
   int index_;
+  bool is_alone_ = false;
 };
 
 }  // namespace hiptune

@@ -11,10 +11,13 @@ struct Shape {
   double weight = 1;
   /// Messages use this to say where the shape came from.
   std::string origin = {};
+  /// Cells that hold no positive integer. A sweep finds out what they mean to its problems.
+  Assignment others = {};
+  /// A sweep leaves out a row of totals, and says so.
+  bool is_total = false;
 };
 
-/// Reads a CSV file with one column per size and one row per shape. The column `weight` is
-/// optional, and `name`, `label` and `comment` are ignored. Throws InputError.
+/// Reads a CSV file with one row per shape, as docs/reports.md describes it. Throws InputError.
 HIPTUNE_EXPORT std::vector<Shape> read_shapes(const std::filesystem::path& path);
 
 /// A few configurations, of which each shape takes the one that suits it best.

@@ -47,6 +47,7 @@ class Exporter:
     #: This takes a device's number, and its result has the stream's handle in that attribute.
     stream_getter: Callable[[int], Any] | None = None
     stream_attribute: str = ""
+    is_of_truths: bool = False
 
 
 def export_tensor(tensor: Any) -> Any:
@@ -68,7 +69,7 @@ def exporter_of(example: Any) -> Exporter:
     """
     library = library_of(example)
     if not is_array(example) or is_stand_in(example):
-        return Exporter(library)
+        return Exporter(library, is_of_truths=type(example).__name__ in ("bool", "bool_"))
     method = type(example).__dlpack__
     if library == "torch":
         current = sys.modules["torch"].cuda.current_stream

@@ -28,6 +28,7 @@ class Progress:
         keeps_all: bool = True,
     ) -> None:
         self.runs: list[Results] = []
+        self.first_notes: list[str] = []
         self._keeps_all = keeps_all
         self._in_notebook = in_notebook()
         self._in_terminal = sys.stderr is not None and sys.stderr.isatty()
@@ -44,6 +45,11 @@ class Progress:
         self._planned, self._tried, self._failed = int(planned), 0, 0
         self._best_ms = self._display = None
         self._show("starting")
+
+    def on_note(self, note: str) -> None:
+        # Only those of a sweep's list come before the first search.
+        if not self._title:
+            self.first_notes.append(note)
 
     def on_trial(self, fields: dict[str, Any]) -> None:
         if self._also:

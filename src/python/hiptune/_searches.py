@@ -1,6 +1,7 @@
 """Runs the built-in tuners and problem files."""
 
 import os
+import warnings
 from collections.abc import Iterable, Mapping
 from typing import Any, Unpack
 
@@ -47,9 +48,9 @@ def sweep(
 ) -> list[Results]:
     """Tunes at each shape, which is a dict of sizes or a row of a CSV file."""
     loaded, native, progress = prepare(problem, flags, options)
-    if isinstance(shapes, str | os.PathLike):
-        weighted = _native.read_shapes(shapes)
-    else:
-        weighted = [(dict(shape), 1.0) for shape in shapes]
+    given = os.fspath(shapes) if isinstance(shapes, str | os.PathLike) else list(map(dict, shapes))
     with progress.keeping_results(as_list=True):
-        return [Results(run) for run in _native.sweep(loaded, weighted, native, progress)]
+        runs = [Results(run) for run in _native.sweep(loaded, given, native, progress)]
+    for note in progress.first_notes:
+        warnings.warn(note, stacklevel=2)
+    return runs

@@ -12,9 +12,13 @@ namespace {
 class MpiTransport : public hiptune::RankTransport {
  public:
   MpiTransport() {
-    MPI_Init(nullptr, nullptr);
-    MPI_Comm_rank(MPI_COMM_WORLD, &rank_);
-    MPI_Comm_size(MPI_COMM_WORLD, &size_);
+    MPI_Initialized(&was_started_);
+    int level = 0;
+    if (was_started_ == 0) MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &level);
+    // The application's own messages must not be taken for ours.
+    MPI_Comm_dup(MPI_COMM_WORLD, &ranks_);
+    MPI_Comm_rank(ranks_, &rank_);
+    MPI_Comm_size(ranks_, &size_);
   }
 
   int rank() const override { return rank_; }
@@ -37,14 +41,14 @@ class MpiTransport : public hiptune::RankTransport {
     for (;;) {
       int any = 0;
       MPI_Status status{};
-      MPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_COMM_WORLD, &any, &status);
+      MPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, ranks_, &any, &status);
       if (any == 0) return std::nullopt;
       int count = 0;
       MPI_Get_count(&status, MPI_BYTE, &count);
       std::string& bytes = arriving_[status.MPI_SOURCE];
       bytes.resize(bytes.size() + count);
       MPI_Recv(bytes.data() + bytes.size() - count, count, MPI_BYTE, status.MPI_SOURCE,
-               status.MPI_TAG, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+               status.MPI_TAG, ranks_, MPI_STATUS_IGNORE);
       if (status.MPI_TAG == kLast) return Parcel{status.MPI_SOURCE, std::exchange(bytes, {})};
     }
   }
@@ -53,9 +57,10 @@ class MpiTransport : public hiptune::RankTransport {
     // What others still send must be taken, or they could not finish.
     while (!sending_.empty()) receive();
     MPI_Request all_here{};
-    MPI_Ibarrier(MPI_COMM_WORLD, &all_here);
+    MPI_Ibarrier(ranks_, &all_here);
     for (int done = 0; done == 0; MPI_Test(&all_here, &done, MPI_STATUS_IGNORE)) receive();
-    MPI_Finalize();
+    MPI_Comm_free(&ranks_);
+    if (was_started_ == 0) MPI_Finalize();
   }
 
  private:
@@ -69,10 +74,12 @@ class MpiTransport : public hiptune::RankTransport {
 
   void post(int to, std::string bytes, int tag) {
     Sending& one = sending_.emplace_back(Sending{std::move(bytes)});
-    MPI_Isend(one.bytes.data(), static_cast<int>(one.bytes.size()), MPI_BYTE, to, tag,
-              MPI_COMM_WORLD, &one.request);
+    MPI_Isend(one.bytes.data(), static_cast<int>(one.bytes.size()), MPI_BYTE, to, tag, ranks_,
+              &one.request);
   }
 
+  int was_started_ = 0;
+  MPI_Comm ranks_ = MPI_COMM_NULL;
   int rank_ = 0;
   int size_ = 1;
   std::list<Sending> sending_;

@@ -7,9 +7,7 @@ int main() {
   Server server;
   MeasureService service(
       open_device, server.spans(), [&](const Step& step) { server.send(step); },
-      [&](const std::string& buffer) {
-        return std::get<CallbackTurn>(server.ask(CallbackTurn{buffer})).text;
-      });
+      [&](const Errand& errand) { return std::get<Errand>(server.ask(errand)).content; });
   return server.serve([] { return Hello{.devices = list_devices()}; },
                       [&](Body request) { return service.answer(std::move(request)); });
 }

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
+from ._files import replace_file, turn_at
 from ._formulas import plain
 from .util import CompilationFailedConfig, InvalidConfig, Result, RuntimeFailedConfig
 
@@ -15,6 +16,8 @@ ERRORS = {
 }
 #: Writing the file takes at most one part in this many of a search.
 SHARE_FOR_SAVING = 20
+#: In the file, a row has this key for the code that it measured. Kernel Tuner's own rows lack it.
+SOURCE_KEY = "source_hash"
 
 
 def key_of(values: Iterable[Any]) -> str:
@@ -45,12 +48,15 @@ class Cache:
         name = file and os.fspath(file)
         self.file = Path(name if name.endswith(".json") else name + ".json") if name else None
         self.header = json.loads(json.dumps(header, default=plain))
-        self.results: dict[str, Result] = {}
+        self._added: dict[str, Result] = {}
         self._next_save = 0.0
+        self.results = self._read()
+
+    def _read(self) -> dict[str, Result]:
         if self.file is None or not self.file.exists():
-            return
+            return {}
         stored = read_cache(self.file)
-        self.results = stored.pop("cache")
+        results: dict[str, Result] = stored.pop("cache")
         for key in ("device_name", "kernel_name", "problem_size", "tune_params_keys"):
             own, other = (as_list(side.get(key)) for side in (self.header, stored))
             if None not in (own[0], other[0]) and own != other:
@@ -58,9 +64,10 @@ class Cache:
         self.header = stored | {
             key: value for key, value in self.header.items() if value is not None
         }
+        return results
 
-    def add(self, key: str, result: Result) -> None:
-        self.results[key] = result
+    def add(self, key: str, result: Result, source_hash: str) -> None:
+        self.results[key] = self._added[key] = result | {SOURCE_KEY: source_hash}
         if time.monotonic() >= self._next_save:
             self.save()
 
@@ -68,9 +75,9 @@ class Cache:
         if self.file is None:
             return
         start = time.monotonic()
-        whole = self.file.with_name(f"{self.file.name}.{os.getpid()}")
-        whole.write_text(self.text(self.results), encoding="utf-8")
-        whole.replace(self.file)
+        with turn_at(self.file):
+            # Another job may have added rows meanwhile.
+            replace_file(self.file, self.text(self.results | self._read() | self._added))
         self._next_save = start + SHARE_FOR_SAVING * (time.monotonic() - start)
 
     def text(self, results: Mapping[str, Result]) -> str:

@@ -9,8 +9,8 @@ from typing import Any
 import numpy
 
 Parameters = dict[str, Any]
-#: Text in a script is Python, and may use these modules.
-MODULES = {"math": math, "np": numpy, "numpy": numpy}
+#: Text in a script is Python, and may use these.
+MODULES = {"math": math, "np": numpy, "numpy": numpy, "ceil": math.ceil, "floor": math.floor}
 
 
 @functools.cache

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from typing import Any
 
-from ._cache import Cache, key_of
+from ._cache import SOURCE_KEY, Cache, key_of
 from ._formulas import Parameters, evaluate
 from ._setup import Setup
 from .util import CompilationFailedConfig, Result, RuntimeFailedConfig, get_config_string
@@ -12,6 +12,10 @@ from .util import CompilationFailedConfig, Result, RuntimeFailedConfig, get_conf
 UNITS = {"time": "ms", "nvml_energy": "J", "nvml_power": "W", "temperature": "C"}
 #: Many configurations are at work at once here, so these have no value of their own.
 UNMEASURED = ("verification_time", "benchmark_time", "strategy_time", "framework_time")
+
+
+def other_times(metrics: Mapping[str, Any]) -> Result:
+    return {"compile_time": metrics.get("compile_time", 0.0)} | dict.fromkeys(UNMEASURED, 0.0)
 
 
 class Recorder:
@@ -27,13 +31,14 @@ class Recorder:
 
     def measured(self, parameters: Parameters, metrics: Mapping[str, Any]) -> Result:
         result = parameters | {"time": metrics["time"], "times": [metrics["time"]]}
+        result |= other_times(metrics)
         for observer in self._observers:
             result |= observer.observe(metrics, self._address)
         return self._with_metrics(result)
 
     def add_cached(self, key: str) -> None:
-        result = self._cache.results[key]
-        self._add(key, result if "__error__" in result else self._with_metrics(dict(result)))
+        result = {name: one for name, one in self._cache.results[key].items() if name != SOURCE_KEY}
+        self._add(key, result if "__error__" in result else self._with_metrics(result))
 
     def add_trial(self, trial: Mapping[str, Any]) -> None:
         """Takes a new trial, or one whose verdict the final round has changed."""
@@ -45,9 +50,10 @@ class Recorder:
             result = self.measured(parameters, trial["metrics"])
         else:
             result = self._failed(parameters, trial)
-        result |= {"compile_time": trial["metrics"].get("compile_time", 0.0)}
-        result |= dict.fromkeys(UNMEASURED, 0.0) | {"timestamp": str(datetime.now(UTC))}
-        self._cache.add(key, result)
+        result |= other_times(trial["metrics"]) | {"timestamp": str(datetime.now(UTC))}
+        self._cache.add(
+            key, result, self._setup.source_hash(parameters) if self._cache.file else ""
+        )
         self._add(key, result)
 
     def describe(self, result: Result) -> str:

@@ -1,5 +1,6 @@
 """Turns the arguments that tune_kernel and run_kernel share into a problem."""
 
+import hashlib
 import os
 import re
 import tempfile
@@ -51,13 +52,28 @@ class Setup:
         self._values = values
         self._by_plain_value = {name: {plain(v): v for v in own} for name, own in values.items()}
         own_names = list(given["block_size_names"] or [])
-        self.block_names = own_names + USUAL_BLOCK_NAMES[len(own_names) :]
+        by_lower_case = {name.lower(): name for name in values}
+        self.block_names = own_names + [
+            name if name in values else by_lower_case.get(name, name)
+            for name in USUAL_BLOCK_NAMES[len(own_names) :]
+        ]
+        #: With `defines`, no parameter is a macro, so the engine gets them under other names.
+        self._prefix = "" if given["defines"] is None else "hiptune_parameter_"
         self._scratch = tempfile.TemporaryDirectory(prefix="hiptune-")
         self.buffers: dict[str, Buffer] = {}
 
     def parameters_in(self, scope: Mapping[str, Any]) -> Parameters:
         """Returns the script's own values for those that the engine names."""
-        return {name: own[scope[name]] for name, own in self._by_plain_value.items()}
+        return {
+            name: own[scope.get(self._prefix + name, scope.get(name))]
+            for name, own in self._by_plain_value.items()
+        }
+
+    def source_hash(self, parameters: Parameters) -> str:
+        code = self._defines_for(parameters, text := self._text_for(parameters)) + text
+        return hashlib.sha256(repr((code, self._given["compiler_options"])).encode()).hexdigest()[
+            :16
+        ]
 
     def block(self, parameters: Parameters) -> list[int]:
         return [
@@ -85,7 +101,7 @@ class Setup:
 
     def load_arguments(self, device: _native.Device) -> None:
         for place, argument in enumerate(self._given["arguments"]):
-            if is_array(argument):
+            if is_array(argument) and 0 not in argument.shape:
                 self.buffers[f"argument_{place}"] = Buffer(argument, device, f"argument {place}")
         for place, (symbol, array) in enumerate((self._given["cmem_args"] or {}).items()):
             self.buffers[f"constant_{place}"] = Buffer(array, device, f"cmem_args[{symbol!r}]")
@@ -104,7 +120,7 @@ class Setup:
         generates = callable(source) or self._given["defines"] is not None or "grid_size_" in text
         options = [
             o
-            for o in self._given["compiler_options"] or []
+            for o in with_values_joined(self._given["compiler_options"] or [])
             if not re.match("-arch|-gencode|--gpu-arch", o)
         ]
         if self._given["defines"] is None:
@@ -123,7 +139,9 @@ class Setup:
             if is_file
             else [os.getcwd()],
             "compiler_options": options,
-            "parameters": {name: list(own) for name, own in self._by_plain_value.items()},
+            "parameters": {
+                self._prefix + name: list(own) for name, own in self._by_plain_value.items()
+            },
             "arguments": self._arguments(tolerance or {}),
             "launch": {
                 "kernel": name,
@@ -149,6 +167,8 @@ class Setup:
                 entry = {"type": buffer.type, "count": buffer.count, "role": "inout"}
                 if tolerance:
                     entry["tolerance"] = tolerance
+            elif is_array(argument):
+                entry = {"type": "null"}
             else:
                 entry = scalar_entry(argument, f"argument {place}")
             entries.append({"name": name} | entry)
@@ -179,19 +199,35 @@ class Setup:
             return Path(source).read_text(encoding="utf-8-sig", errors="replace")
         return str(source(parameters) if callable(source) else source)
 
-    def _write_source(self, parameters: Parameters) -> Path:
-        text = self._text_for(parameters)
+    def _defines_for(self, parameters: Parameters, text: str) -> str:
         defines = self._given["defines"]
         if defines is None:
             grid = zip(GRID_NAMES, self.grid(parameters), strict=True)
             defines = {name: blocks for name, blocks in grid if name in text}
         lines = []
         for name, rule in defines.items():
-            value = str(rule(parameters) if callable(rule) else rule).replace("\n", "\\\n")
-            lines.append(f"#define {name} {value}\n")
+            value = str(rule(parameters) if callable(rule) else rule)
+            if isinstance(rule, str):
+                value = re.sub(r"\w+", lambda word: str(parameters.get(word[0], word[0])), rule)
+            lines.append(f"#define {name} {value}".replace("\n", "\\\n") + "\n")
+        return "".join(lines) + ("#line 1\n" if lines else "")
+
+    def _write_source(self, parameters: Parameters) -> Path:
+        text = self._text_for(parameters)
         file = Path(self._scratch.name, "kernel.cu")
-        file.write_text("".join(lines) + ("#line 1\n" if lines else "") + text, encoding="utf-8")
+        file.write_text(self._defines_for(parameters, text) + text, encoding="utf-8")
         return file
+
+
+def with_values_joined(options: Sequence[str]) -> list[str]:
+    words, joined = iter(options), []
+    for word in words:
+        if word in ("-D", "-U", "-I"):
+            word += next(words, "")
+        elif word in ("-arch", "-gencode", "--gpu-architecture", "-std", "--std", "-maxrregcount"):
+            word += "=" + next(words, "")
+        joined.append(word)
+    return joined
 
 
 def is_file_name(source: Any) -> bool:

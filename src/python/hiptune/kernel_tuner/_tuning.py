@@ -10,10 +10,10 @@ from typing import Any
 
 from .. import _native
 from .._progress import Progress
-from ._cache import Cache, key_of
+from ._cache import SOURCE_KEY, Cache, key_of
 from ._checks import add_checks
 from ._formulas import Parameters, plain
-from ._recorder import Recorder
+from ._recorder import UNMEASURED, Recorder
 from ._setup import Setup, open_device, refuse_unsupported
 from ._space import configurations_of, rule_of
 from .observers import NVMLObserver, RegisterObserver
@@ -34,7 +34,13 @@ def objectives_of(given: Mapping[str, Any]) -> dict[str, bool]:
         return dict(given["objectives"])
     names, higher = given["objective"] or "time", given["objective_higher_is_better"]
     if not isinstance(names, str):
-        return dict(zip(names, higher, strict=True))
+        return dict(
+            zip(
+                names,
+                higher if isinstance(higher, Sequence) else [bool(higher)] * len(names),
+                strict=True,
+            )
+        )
     if higher is None and re.search(r"time|energy|cost|loss", names, re.IGNORECASE):
         higher = False
     if higher is None and re.search(r"/[sWJ]$|flops|fitness", names, re.IGNORECASE):
@@ -96,7 +102,9 @@ class Tuning:
         cached = {
             key: one
             for one in space
-            if self._cache.results and (key := self._key(one)) in self._cache.results
+            if self._cache.results
+            and (key := self._key(one)) in self._cache.results
+            and self._is_current(key, one)
         }
         if self._device is None:
             self._simulate(list(cached), limits)
@@ -116,6 +124,14 @@ class Tuning:
 
     def _parameters(self, indices: Sequence[int]) -> Parameters:
         return {name: own[i] for (name, own), i in zip(self._values.items(), indices, strict=True)}
+
+    def _is_current(self, key: str, indices: Sequence[int]) -> bool:
+        stored = self._cache.results[key].get(SOURCE_KEY)
+        return (
+            not stored
+            or not self._device
+            or stored == self._setup.source_hash(self._parameters(indices))
+        )
 
     def _key(self, indices: Sequence[int]) -> str:
         return key_of(self._parameters(indices).values())
@@ -226,6 +242,8 @@ class Tuning:
             "compiler_options": list(self._given["compiler_options"] or []),
             "best_config": best if len(names) > 1 else best[0],
             "total_compile_time": sum(result.get("compile_time", 0) for result in results),
+            **{f"total_{name}": 0.0 for name in UNMEASURED},
+            "overhead_time": 0.0,
             "execution_time": milliseconds,
         }
 

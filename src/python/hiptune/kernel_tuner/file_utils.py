@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from .. import _native
+from ._files import replace_file
 from ._formulas import plain
 from .util import Result
 
@@ -31,7 +32,10 @@ BOOKKEEPING = {*TIMES.values(), "benchmark_time", "times", "timestamp", "__error
 def write_json(name: str | os.PathLike[str], content: Mapping[str, Any]) -> None:
     file = Path(os.fspath(name).removesuffix(".json") + ".json")
     file.parent.mkdir(parents=True, exist_ok=True)
-    file.write_text(json.dumps(content, indent=2, default=plain), encoding="utf-8")
+    earlier = file.read_bytes() if file.exists() else b""
+    if earlier.strip() and not all(f'"{key}"'.encode() in earlier for key in content):
+        raise ValueError(f"{file} exists, is of another kind, and would be overwritten")
+    replace_file(file, json.dumps(content, indent=2, default=plain))
 
 
 def t4_result(result: Result, tune_params: Mapping[str, Any], objective: str) -> dict[str, Any]:
@@ -46,7 +50,10 @@ def t4_result(result: Result, tune_params: Mapping[str, Any], objective: str) ->
         "measurements": [
             {"name": name, "value": value, "unit": "ms" if name == "time" else ""}
             for name, value in result.items()
-            if error is None and name not in tune_params and name not in BOOKKEEPING
+            if error is None
+            and value is not None
+            and name not in tune_params
+            and name not in BOOKKEEPING
         ],
         "objectives": [objective],
     }
