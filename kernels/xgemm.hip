@@ -1,7 +1,8 @@
 // C = alpha * op(A) * op(B) + beta * C, column-major, for any sizes and leading dimensions.
 //
-// gemm/shape.hpp has the parameters. With SPLIT_K over 1, that many blocks share the k of one tile.
-// A second kernel adds their sums, except with CORE_WGMMA, where they form a cluster.
+// gemm/shape.hpp has the parameters. With SPLIT_K over 1, that many blocks share the k of one tile,
+// and with STREAM_K only the last wave's tiles are shared. A second kernel adds up the parts,
+// except where TMA stores C.
 #include "gemm/split_k.hpp"
 
 #if GEMM_STREAMS
@@ -19,8 +20,10 @@ extern "C" __global__ STREAMED_KERNEL void xgemm_tma(int m, int n, int k, Real a
                                                      const __grid_constant__ TensorMap a_edge,
                                                      const __grid_constant__ TensorMap b,
                                                      const __grid_constant__ TensorMap b_edge,
-                                                     const __grid_constant__ TensorMap c) {
-  stream_products({m, n, k}, {{a, a_edge}, {b, b_edge}}, TmaWriter({alpha, beta}, c, m));
+                                                     const __grid_constant__ TensorMap c_map,
+                                                     Real* c, int ldc, Sum* parts) {
+  stream_products({m, n, k}, {{a, a_edge}, {b, b_edge}},
+                  writer_for({alpha, beta}, {m, n, k}, c_map, {c, ldc}, parts));
 }
 
 #elif GEMM_STREAMS && SPLIT_K == 1
@@ -59,22 +62,25 @@ extern "C" __global__ __launch_bounds__(kThreads, kMinResident) void xgemm(
 #else
 
 extern "C" __global__ __launch_bounds__(kThreads, kMinResident) void xgemm_split(
-    int m, int n, int k, const Real* __restrict__ a, const Real* __restrict__ b,
-    Sum* __restrict__ parts, int lda, int ldb) {
-  const int2 origin = tile_origin(blockIdx.x, m, n);
-  const Span span = span_of(blockIdx.y, k);
-  product(m, n, span.first, span.steps, a, lda, b, ldb, origin)
-      .write(partial_output(parts, blockIdx.y, m, n, origin));
+    int m, int n, int k, Real alpha, Real beta, const Real* __restrict__ a,
+    const Real* __restrict__ b, Real* __restrict__ c, int lda, int ldb, int ldc,
+    Sum* __restrict__ parts) {
+  const Part part({m, n, k}, parts);
+  if (!part.exists) return;
+  const TileOfBatch tile(part.tile, {m, n, k});
+  Sums sums = product(m, n, part.span.first, part.span.steps, a, lda, b, ldb, tile.origin);
+  if (part.is_whole) return sums.write(Output<Epilogue>({alpha, beta}, c, ldc, m, n, tile.origin));
+  sums.write(part.output(tile));
 }
 
 #endif
 
-#if SPLIT_K > 1 && !GEMM_STORES_BY_TMA
+#if SPLIT_K != 1 && !GEMM_STORES_BY_TMA
 
-extern "C" __global__ void xgemm_join(int m, int n, Real alpha, Real beta,
+extern "C" __global__ void xgemm_join(int m, int n, int k, Real alpha, Real beta,
                                       const Sum* __restrict__ parts, Real* __restrict__ c,
                                       int ldc) {
-  join_parts(m, n, {alpha, beta}, parts, c, ldc);
+  join_parts({m, n, k}, {alpha, beta}, parts, {c, ldc});
 }
 
 #endif

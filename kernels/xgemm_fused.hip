@@ -26,14 +26,14 @@ using namespace tiled;
 
 #if GEMM_STORES_BY_TMA
 
-extern "C" __global__ STREAMED_KERNEL void xgemm_fused_tma(int m, int n, int k, int batch,
-                                                           const __grid_constant__ TensorMap a,
-                                                           const __grid_constant__ TensorMap a_edge,
-                                                           const __grid_constant__ TensorMap b,
-                                                           const __grid_constant__ TensorMap b_edge,
-                                                           const __grid_constant__ TensorMap c,
-                                                           EPILOGUE_PARAMETERS) {
-  stream_products({m, n, k, batch}, {{a, a_edge}, {b, b_edge}}, TmaWriter(GIVEN_EPILOGUE, c, m));
+extern "C" __global__ STREAMED_KERNEL void xgemm_fused_tma(
+    int m, int n, int k, int batch, const __grid_constant__ TensorMap a,
+    const __grid_constant__ TensorMap a_edge, const __grid_constant__ TensorMap b,
+    const __grid_constant__ TensorMap b_edge, const __grid_constant__ TensorMap c_map, Real* c,
+    int ldc, long long c_stride, Sum* parts, EPILOGUE_PARAMETERS) {
+  const Sizes sizes{m, n, k, batch};
+  stream_products(sizes, {{a, a_edge}, {b, b_edge}},
+                  writer_for(GIVEN_EPILOGUE, sizes, c_map, {c, ldc, c_stride}, parts));
 }
 
 #elif GEMM_STREAMS
@@ -52,27 +52,13 @@ extern "C" __global__ STREAMED_KERNEL void xgemm_fused_streamed(int m, int n, in
                   }));
 }
 
-#else
-
-// The grid counts tiles and then matrices along x, and the parts of k along y.
-struct TileOfBatch {
-  __device__ TileOfBatch(int m, int n) {
-    const unsigned tiles = ((m - 1) / TILE_M + 1) * ((n - 1) / TILE_N + 1);
-    matrix = blockIdx.x / tiles;
-    origin = tile_origin(blockIdx.x % tiles, m, n);
-  }
-
-  long long matrix;
-  int2 origin;
-};
-
-#if SPLIT_K == 1
+#elif SPLIT_K == 1
 
 extern "C" __global__ __launch_bounds__(kThreads, kMinResident) void xgemm_fused(
     int m, int n, int k, const Operand* __restrict__ a, int lda, long long a_stride,
     const Operand* __restrict__ b, int ldb, long long b_stride, Real* __restrict__ c, int ldc,
     long long c_stride, EPILOGUE_PARAMETERS) {
-  const auto [matrix, origin] = TileOfBatch(m, n);
+  const auto [matrix, origin] = TileOfBatch(blockIdx.x, {m, n, k});
   product(m, n, 0, k, a + matrix * a_stride, lda, b + matrix * b_stride, ldb, origin)
       .write(Output<Epilogue>(GIVEN_EPILOGUE, c + matrix * c_stride, ldc, m, n, origin));
 }
@@ -80,22 +66,22 @@ extern "C" __global__ __launch_bounds__(kThreads, kMinResident) void xgemm_fused
 #else
 
 extern "C" __global__ __launch_bounds__(kThreads, kMinResident) void xgemm_fused_split(
-    int m, int n, int k, const Operand* __restrict__ a, int lda, long long a_stride,
-    const Operand* __restrict__ b, int ldb, long long b_stride, Sum* __restrict__ parts) {
-  const auto [matrix, origin] = TileOfBatch(m, n);
-  const Span span = span_of(blockIdx.y, k);
-  product(m, n, span.first, span.steps, a + matrix * a_stride, lda, b + matrix * b_stride, ldb,
-          origin)
-      .write(partial_output(parts, matrix * SPLIT_K + blockIdx.y, m, n, origin));
+    int m, int n, int k, int batch, const Operand* __restrict__ a, int lda, long long a_stride,
+    const Operand* __restrict__ b, int ldb, long long b_stride, Real* __restrict__ c, int ldc,
+    long long c_stride, Sum* __restrict__ parts, EPILOGUE_PARAMETERS) {
+  const Part part({m, n, k, batch}, parts);
+  if (!part.exists) return;
+  const TileOfBatch tile(part.tile, {m, n, k});
+  Sums sums = product(m, n, part.span.first, part.span.steps, a + tile.matrix * a_stride, lda,
+                      b + tile.matrix * b_stride, ldb, tile.origin);
+  if (!part.is_whole) return sums.write(part.output(tile));
+  sums.write(Output<Epilogue>(GIVEN_EPILOGUE, c + tile.matrix * c_stride, ldc, m, n, tile.origin));
 }
 
-// The grid counts the matrices along y.
-extern "C" __global__ void xgemm_fused_join(int m, int n, const Sum* __restrict__ parts,
-                                            Real* __restrict__ c, int ldc, long long c_stride,
-                                            EPILOGUE_PARAMETERS) {
-  const long long matrix = blockIdx.y;
-  join_parts(m, n, GIVEN_EPILOGUE, parts + matrix * SPLIT_K * m * n, c + matrix * c_stride, ldc);
+extern "C" __global__ void xgemm_fused_join(int m, int n, int k, int batch,
+                                            const Sum* __restrict__ parts, Real* __restrict__ c,
+                                            int ldc, long long c_stride, EPILOGUE_PARAMETERS) {
+  join_parts({m, n, k, batch}, GIVEN_EPILOGUE, parts, {c, ldc, c_stride});
 }
 
-#endif
 #endif

@@ -50,27 +50,35 @@ __device__ __forceinline__ unsigned address_in_block(const void* own, int block)
   return address;
 }
 
-__device__ __forceinline__ Pack<float, 4> load_from_block(const Pack<float, 4>* own, int block) {
-  Pack<float, 4> r;
-  asm volatile("ld.shared::cluster.v4.f32 {%0, %1, %2, %3}, [%4];"
-               : "=f"(r[0]), "=f"(r[1]), "=f"(r[2]), "=f"(r[3])
-               : "r"(address_in_block(own, block))
+// All threads of the cluster meet. This orders no writes, and so need not wait for any.
+__device__ __forceinline__ void meet_in_cluster() {
+  asm volatile("barrier.cluster.arrive.relaxed; barrier.cluster.wait;" ::: "memory");
+}
+
+// Accesses to global memory that other blocks of the same launch use. Each word moves as a whole.
+__device__ __forceinline__ void store_relaxed(void* to, Pack<unsigned, 4> words) {
+  asm volatile("st.relaxed.gpu.global.v4.b32 [%0], {%1, %2, %3, %4};" ::"l"(to), "r"(words[0]),
+               "r"(words[1]), "r"(words[2]), "r"(words[3])
+               : "memory");
+}
+
+__device__ __forceinline__ Pack<unsigned, 4> load_relaxed(const void* from) {
+  Pack<unsigned, 4> r;
+  asm volatile("ld.relaxed.gpu.global.v4.b32 {%0, %1, %2, %3}, [%4];"
+               : "=r"(r[0]), "=r"(r[1]), "=r"(r[2]), "=r"(r[3])
+               : "l"(from)
                : "memory");
   return r;
 }
 
-// All threads of the cluster meet, and then see each other's writes.
-__device__ __forceinline__ void synchronize_cluster() {
-  asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" ::: "memory");
+__device__ __forceinline__ void store_releasing(unsigned long long* to, unsigned long long value) {
+  asm volatile("st.release.gpu.global.b64 [%0], %1;" ::"l"(to), "l"(value) : "memory");
 }
 
-// The two halves of a meeting that orders no writes, and so need not wait for any.
-__device__ __forceinline__ void arrive_in_cluster() {
-  asm volatile("barrier.cluster.arrive.relaxed;" ::: "memory");
-}
-
-__device__ __forceinline__ void wait_for_cluster() {
-  asm volatile("barrier.cluster.wait;" ::: "memory");
+__device__ __forceinline__ unsigned long long load_acquiring(const unsigned long long* from) {
+  unsigned long long value;
+  asm volatile("ld.acquire.gpu.global.b64 %0, [%1];" : "=l"(value) : "l"(from) : "memory");
+  return value;
 }
 
 // An mbarrier in shared memory. A phase ends once all have arrived and all announced bytes have
@@ -97,10 +105,21 @@ class Barrier {
     asm volatile("mbarrier.arrive.shared.b64 _, [%0];" ::"r"(shared_address(this)) : "memory");
   }
 
-  // At this barrier's twin in a block of the cluster.
-  __device__ __forceinline__ void arrive_in(int block) {
-    asm volatile("mbarrier.arrive.shared::cluster.b64 _, [%0];" ::"r"(address_in_block(this, block))
-                 : "memory");
+  // Arrives at a barrier by its address, with kInCluster one from address_in_block. A branch around
+  // this would hold up the main loop.
+  template <bool kInCluster>
+  static __device__ __forceinline__ void arrive_if(bool wanted, unsigned address) {
+#define HIPTUNE_ARRIVE(space)                                                    \
+  asm volatile("{ .reg .pred p; setp.ne.b32 p, %1, 0; @p mbarrier.arrive." space \
+               ".b64 _, [%0]; }" ::"r"(address),                                 \
+               "r"(static_cast<int>(wanted))                                     \
+               : "memory")
+    if constexpr (kInCluster) {
+      HIPTUNE_ARRIVE("shared::cluster");
+    } else {
+      HIPTUNE_ARRIVE("shared");
+    }
+#undef HIPTUNE_ARRIVE
   }
 
   __device__ __forceinline__ void wait(int parity) {
@@ -115,25 +134,37 @@ class Barrier {
   unsigned long long state_;
 };
 
+// Writes to the twin of `place` in a block of the cluster, and counts the bytes at that of
+// `landed`.
+__device__ __forceinline__ void send_to_block(int block, const void* place, Pack<float, 4> values,
+                                              const Barrier& landed) {
+  asm volatile(
+      "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v4.f32 [%0], {%1, %2, %3, %4}, "
+      "[%5];" ::"r"(address_in_block(place, block)),
+      "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]),
+      "r"(address_in_block(&landed, block))
+      : "memory");
+}
+
 __device__ __forceinline__ void prefetch_map(const TensorMap& map) {
   asm volatile("prefetch.tensormap [%0];" ::"l"(&map) : "memory");
 }
 
 // Copies a box from a map of `kRank` dimensions, 2 or 3. With kMulticast it goes to the same place
-// in both blocks of a cluster of two. What lies outside the tensor arrives as zero.
+// in the cluster's blocks whose bits are set in `blocks`. What lies outside the tensor arrives as
+// zero.
 //
 // There is no cache hint on purpose. With a policy from createpolicy, even the normal one, the chip
 // stops merging the requests of blocks that read the same line, and a GEMM loses up to a third.
 template <int kRank, bool kMulticast>
 __device__ __forceinline__ void load_box(void* to, const TensorMap& map, int3 corner,
-                                         Barrier& landed) {
-  constexpr unsigned short kBothBlocks = 3;
+                                         Barrier& landed, unsigned short blocks = 0) {
 #define HIPTUNE_LOAD_BOX(rank, coordinates, how, mask)                                  \
   asm volatile("cp.async.bulk.tensor." rank                                             \
                ".shared::cluster.global.mbarrier::complete_tx::bytes" how               \
                " [%0], [%1, " coordinates "], [%5]" mask ";" ::"r"(shared_address(to)), \
                "l"(&map), "r"(corner.x), "r"(corner.y), "r"(corner.z),                  \
-               "r"(shared_address(&landed)), "h"(kBothBlocks)                           \
+               "r"(shared_address(&landed)), "h"(blocks)                                \
                : "memory")
   if constexpr (kRank == 2 && kMulticast) {
     HIPTUNE_LOAD_BOX("2d", "{%2, %3}", ".multicast::cluster", ", %6");
@@ -188,6 +219,12 @@ __device__ __forceinline__ Pack<unsigned, 2> load_two_transposed(const void* lin
                : "r"(shared_address(line))
                : "memory");
   return r;
+}
+
+// Transposes a block of 8 x 8 elements of 16 bits, of which each lane has two neighbours.
+__device__ __forceinline__ unsigned transposed(unsigned pair) {
+  asm volatile("movmatrix.sync.aligned.m8n8.trans.b16 %0, %0;" : "+r"(pair));
+  return pair;
 }
 
 // Rounds two numbers to 16 bits each in one instruction.

@@ -20,7 +20,7 @@
 #define HIPTUNE_WGMMA_OF_WIDTH(width, types, transposes, sums, left, right, adds)                  \
   do {                                                                                             \
     float(&own)[width / 2] = sums;                                                                 \
-    unsigned long long operands[] = {left, right};                                                 \
+    unsigned long long operands[] = {ptx::whole_descriptor(left), ptx::whole_descriptor(right)};   \
     int keeps = adds;                                                                              \
     asm volatile(                                                                                  \
         "{ .reg .pred p; setp.ne.b32 p, %2, 0; wgmma.mma_async.sync.aligned.m64n" #width types     \
@@ -69,12 +69,17 @@
 
 namespace ptx {
 
-// Describes an operand as TMA leaves it with a swizzle of 128 bytes. Eight lines take 1,024 bytes,
-// and where the lines go across k, the next 64 rows lie 8,192 bytes on. Adding 1 to the descriptor
-// moves its start by 16 bytes.
-__device__ __forceinline__ unsigned long long wgmma_descriptor(const void* start) {
-  constexpr unsigned long long kLayout = 8192ULL / 16 << 16 | 1024ULL / 16 << 32 | 1ULL << 62;
-  return kLayout | shared_address(start) % (1 << 18) / 16;
+// The low word of the descriptor of an operand as TMA leaves it with a swizzle of 128 bytes. Where
+// the lines go across k, the next 64 rows lie 8,192 bytes on. Adding 1 moves its start by 16 bytes.
+__device__ __forceinline__ unsigned wgmma_descriptor(const void* start) {
+  return (8192 / 16 << 16) + shared_address(start) % (1 << 18) / 16;
+}
+
+// The high word is always the same: eight lines take 1,024 bytes, and are swizzled.
+__device__ __forceinline__ unsigned long long whole_descriptor(unsigned low) {
+  unsigned long long whole;
+  asm("mov.b64 %0, {%1, %2};" : "=l"(whole) : "r"(low), "n"(1024 / 16 | 1 << 30));
+  return whole;
 }
 
 __device__ __forceinline__ void begin_wgmma_group() {

@@ -10,6 +10,17 @@
 
 namespace tiled {
 
+// C, or a strided batch of such matrices.
+struct Destination {
+  Real* first;
+  int leading;
+  long long stride = 0;
+
+  __device__ Real* at(long long matrix, long long row, long long column) const {
+    return first + matrix * stride + column * leading + row;
+  }
+};
+
 // The block's tile of a matrix. Update is an Epilogue or a KeepSum.
 template <class Update>
 class Output {

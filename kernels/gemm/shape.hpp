@@ -16,10 +16,14 @@
 #define CORE_WMMA_GFX11 3  // AMD's WMMA
 #define CORE_WMMA_GFX12 4
 // TMA feeds the others, in the main loop of streamed.hpp on sm_90.
-#define CORE_WGMMA_SWAPPED 5   // wgmma with B on the left, and C written from registers
-#define CORE_WGMMA 6           // wgmma, with C written by TMA
-#define CORE_WGMMA_PINGPONG 7  // the same, by two warpgroups in turn
-#define CORE_MMA_FP64 8        // mma in fp64
+#define CORE_WGMMA_SWAPPED 5    // wgmma with B on the left, and C written from registers
+#define CORE_WGMMA 6            // wgmma, with C written by TMA
+#define CORE_WGMMA_PINGPONG 7   // the same, by two warpgroups in turn
+#define CORE_MMA_FP64 8         // mma in fp64
+#define CORE_WGMMA_WORKSPACE 9  // as CORE_WGMMA, but the parts of split-K meet in a workspace
+
+// The value of SPLIT_K with which only the tiles of the last wave are split, as stream_k.hpp says.
+#define STREAM_K 0
 
 #ifndef MATRIX_CORE
 #define MATRIX_CORE CORE_PLAIN
@@ -44,8 +48,15 @@
 #define SPLIT_K 1
 #endif
 
+// Whether there is a batch of matrices. The maps of A and B then have a third dimension.
+#ifndef BATCHED
+#define BATCHED 0
+#endif
+
 #define GEMM_STREAMS (MATRIX_CORE >= CORE_WGMMA_SWAPPED)
-#define GEMM_STORES_BY_TMA (MATRIX_CORE == CORE_WGMMA || MATRIX_CORE == CORE_WGMMA_PINGPONG)
+#define GEMM_STORES_BY_TMA                                            \
+  (MATRIX_CORE == CORE_WGMMA || MATRIX_CORE == CORE_WGMMA_PINGPONG || \
+   MATRIX_CORE == CORE_WGMMA_WORKSPACE)
 
 #ifdef FLOAT8_OPERANDS
 #include "../common/float8.hpp"
@@ -76,8 +87,10 @@ using Operand = Float8E4M3;
 using Operand = Real;
 #endif
 
-// With CORE_WGMMA and its ping-pong form a wave is as wide as the tile, whatever THREAD_N says.
+// Where TMA stores C, a wave is as wide as the tile, whatever THREAD_N says.
 constexpr int kThreadN = GEMM_STORES_BY_TMA ? TILE_N / 4 : THREAD_N;
+// The parts that every tile has.
+constexpr int kParts = SPLIT_K == STREAM_K ? 1 : SPLIT_K;
 // The threads that compute one tile.
 constexpr int kThreads = TILE_M / THREAD_M * (TILE_N / kThreadN);
 constexpr int kLanesN = HIPTUNE_WAVE_SIZE / LANES_M;
@@ -102,6 +115,15 @@ __device__ __forceinline__ int2 wave_origin() {
   return make_int2(wave % (TILE_M / kWaveM) * kWaveM, wave / (TILE_M / kWaveM) * kWaveN);
 }
 
+struct Sizes {
+  int m, n, k;
+  int batch = 1;
+};
+
+__device__ __forceinline__ unsigned tiles_in(int m, int n) {
+  return ((m - 1) / TILE_M + 1) * ((n - 1) / TILE_N + 1);
+}
+
 // Blocks that run together cover a band of GROUP tile rows, and so share A and B in the cache.
 __device__ __forceinline__ int2 tile_origin(unsigned block, int m, int n) {
   const unsigned tiles_m = (m - 1) / TILE_M + 1;
@@ -118,8 +140,8 @@ struct Span {
 
 // One of the SPLIT_K parts of k. Each starts with a slice, so the last ones may be empty.
 __device__ __forceinline__ Span span_of(int part, int k) {
-  if (SPLIT_K == 1) return {0, k};
-  const long long share = ((k - 1) / (TILE_K * SPLIT_K) + 1) * TILE_K;
+  if (kParts == 1) return {0, k};
+  const long long share = ((k - 1) / (TILE_K * kParts) + 1) * TILE_K;
   if (part * share >= k) return {0, 0};
   const int first = part * share;
   return {first, min(static_cast<int>(share), k - first)};

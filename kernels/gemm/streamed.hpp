@@ -11,6 +11,8 @@
 //   finish                   Waits until the block may end.
 #pragma once
 
+#include "output.hpp"
+
 #if MATRIX_CORE == CORE_WGMMA_SWAPPED
 #include "streamed/swapped_wgmma_tile.hpp"
 #elif MATRIX_CORE == CORE_MMA_FP64
@@ -19,6 +21,10 @@
 
 #if MATRIX_CORE == CORE_WGMMA_SWAPPED || MATRIX_CORE == CORE_MMA_FP64
 #include "streamed/register_writer.hpp"
+#elif SPLIT_K == STREAM_K
+#include "streamed/stream_k_writer.hpp"
+#elif SPLIT_K > 1
+#include "streamed/split_writer.hpp"
 #else
 #include "streamed/tma_writer.hpp"
 #endif
@@ -31,7 +37,12 @@ __device__ __forceinline__ void produce(Sizes sizes, Operands operands, Ring& ri
   // C is asked for this many slices before it is needed: soon enough to arrive, and late enough to
   // stay in the cache. It never goes ahead of the slices that the consumers start with.
   constexpr int kLead = 12;
-  for_own_work(sizes, [&](const Work& work) {
+  Schedule schedule(sizes);
+  Work work = schedule.first();
+  work.origin = make_int2(held(work.origin.x), held(work.origin.y));
+  ring.wait_until_set_up();
+#pragma unroll 1
+  for (; work.exists; work = schedule.next()) {
     const SliceLoader loader(operands, sizes, work);
     const int prefetch_after = max(min(STAGES, work.slices) - 1, work.slices - kLead);
 #pragma unroll 1
@@ -42,33 +53,36 @@ __device__ __forceinline__ void produce(Sizes sizes, Operands operands, Ring& ri
       if (i == prefetch_after) writer.prefetch_old(work);
     }
     writer.load_old(ring, work);
-  });
+  }
 }
 
 template <class Writer>
 __device__ __forceinline__ void consume(Sizes sizes, Ring& ring, Writer& writer) {
   const int team = wave_in_block() * 32 / kThreads;
   Sums sums;
-  unsigned tiles = 0;
-  for_own_work(sizes, [&](const Work& work) {
-    const unsigned tile = tiles++;
-    if (kTeams > 1 && tile % kTeams != team)
-      return ring.skip(work.slices + writer.old_slices(work));
+  Schedule schedule(sizes);
+  unsigned tile = 0;
+#pragma unroll 1
+  for (Work work = schedule.first(); work.exists; work = schedule.next(), ++tile) {
+    if (kTeams > 1 && tile % kTeams != team) {
+      ring.skip(work.slices + writer.old_slices(work));
+      continue;
+    }
     sums.start();
-    writer.start(work);
+    writer.start(ring, work);
     ring.wait_for_turn(tile);
 #pragma unroll 1
     for (int i = 0; i < work.slices; ++i) {
       sums.add_slice(ring.take(), i == 0);
-      if (i >= Sums::kSlicesInFlight) ring.give_back(1 + Sums::kSlicesInFlight);
+      ring.give_back(i >= Sums::kSlicesInFlight);
       writer.continue_writing(ring);
     }
     sums.finish();
-    if (Sums::kSlicesInFlight > 0 && work.slices > 0) ring.give_back(1);
+    if (Sums::kSlicesInFlight > 0) ring.give_back(work.slices > 0);
     writer.add_old(ring, work, sums);
     ring.pass_turn(tile);
     writer.write(ring, work, sums);
-  });
+  }
 }
 
 // The body of a STREAMED_KERNEL.
@@ -78,25 +92,41 @@ __device__ __forceinline__ void stream_products(Sizes sizes, Operands operands, 
   if (first_thread == kConsumers && ptx::is_elected()) {
     ptx::prefetch_map(operands.a.whole);
     ptx::prefetch_map(operands.b.whole);
-    if (kTrimsEdges && TRANS_A) ptx::prefetch_map(operands.a.edge);
-    if (kTrimsEdges && !TRANS_B) ptx::prefetch_map(operands.b.edge);
   }
   Ring ring;
-  // A block must outlive the cluster's accesses to its shared memory, so all meet at the end.
   if (first_thread >= kConsumers) {
     if constexpr (kMovesRegisters) ptx::lower_registers_to<kProducerRegisters>();
-    if (first_thread == kConsumers) produce(sizes, operands, ring, writer);
-    // This is the meeting in add_other_parts.
-    if (kSplitsInCluster) ptx::synchronize_cluster();
-    if (kClusterBlocks > 1) ptx::arrive_in_cluster();
-    if (kClusterBlocks > 1) ptx::wait_for_cluster();
+    if (first_thread == kConsumers) {
+      produce(sizes, operands, ring, writer);
+    } else {
+      ring.wait_until_set_up();
+    }
+    // This is the meeting in cluster_sum.hpp.
+    if (kSplitsInCluster) ptx::meet_in_cluster();
+    if (kSharers > 1 && first_thread == kConsumers) ring.wait_until_empty();
   } else {
+    ring.set_up();
+    ring.wait_until_set_up();
     if constexpr (kMovesRegisters) ptx::raise_registers_to<kConsumerRegisters>();
     consume(sizes, ring, writer);
-    if (kClusterBlocks > 1) ptx::arrive_in_cluster();
     writer.finish(ring);
-    if (kClusterBlocks > 1) ptx::wait_for_cluster();
   }
 }
+
+#if GEMM_STORES_BY_TMA
+
+// The Writer that suits SPLIT_K. `map` describes the same matrices as `c`.
+__device__ __forceinline__ auto writer_for(Epilogue epilogue, Sizes sizes, const TensorMap& map,
+                                           Destination c, void* workspace) {
+#if SPLIT_K == STREAM_K
+  return StreamKWriter(TmaWriter(epilogue, map, sizes.m), workspace);
+#elif SPLIT_K > 1
+  return SplitWriter(epilogue, sizes, c, workspace);
+#else
+  return TmaWriter(epilogue, map, sizes.m);
+#endif
+}
+
+#endif
 
 }  // namespace tiled

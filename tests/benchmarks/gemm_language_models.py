@@ -77,12 +77,17 @@ def rivals_of(
     return rivals
 
 
-def shares_of_rivals(case: Case, results: Json) -> dict[str, float]:
-    """The winner's speed over that of each rival's fastest kernel."""
+def winner_of(case: Case, results: Json) -> Configuration:
     parameters = results["best"]["parameters"]
-    winner = Configuration(case.tuner, case.precision, results["device"], case.sizes, parameters)
+    return Configuration(case.tuner, case.precision, results["device"], case.sizes, parameters)
+
+
+def shares_of_rivals(
+    case: Case, winner: Configuration, code: bytes, rounds: int = 21
+) -> dict[str, float]:
+    """The winner's speed over that of each rival's fastest kernel."""
     given: Json = gemm_rivals.random_tensors(winner) | {"alpha": 1.0, "beta": case.beta}
-    ours = launcher(winner, winner.code(), given)
+    ours = launcher(winner, code, given)
     rivals = rivals_of(case, winner, given)
     old = given["c"].clone()
 
@@ -99,9 +104,7 @@ def shares_of_rivals(case: Case, results: Json) -> dict[str, float]:
                 raise SystemExit(f"{case.name}: {name} has another result")
 
     entrants = [ours, *(kernel for kernels in rivals.values() for kernel in kernels)]
-    times = iter(
-        gemm_rivals.median_milliseconds(entrants, lambda: given["c"].copy_(old), rounds=21)
-    )
+    times = iter(gemm_rivals.median_milliseconds(entrants, lambda: given["c"].copy_(old), rounds))
     own_time = next(times)
     return {name: min(next(times) for _ in kernels) / own_time for name, kernels in rivals.items()}
 
@@ -124,7 +127,8 @@ def main() -> None:
                 keep=options.keep and options.keep / f"hiptune_{case.name}.json",
             )
             shares = {"cuBLAS": run.share_of_vendor} if case.tuner == "xgemm" else {}
-            shares |= shares_of_rivals(case, run.results)
+            winner = winner_of(case, run.results)
+            shares |= shares_of_rivals(case, winner, winner.code())
             all_shares.append(shares)
             listed = ", ".join(f"{share:.3f} of {name}" for name, share in shares.items())
             microseconds = 1000 * run.results["best"]["time_ms"]

@@ -65,7 +65,7 @@ def random_tensors(configuration: Configuration) -> Json:
         "b": uniform(operand, batch, *((k, n) if configuration["TRANS_B"] else (n, k))),
         "c": uniform(real, batch, n, m),
         "bias": uniform(real, m),
-        "parts": torch.empty(2 * configuration["SPLIT_K"] * batch * m * n, device="cuda"),
+        "parts": torch.empty(configuration["workspace_bytes"] // 4 + 1, device="cuda"),
     }
     if is_fp8:
         # cuBLASLt wants each scale aligned to 16 bytes, so it gets copies.

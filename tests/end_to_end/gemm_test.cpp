@@ -83,6 +83,26 @@ TEST_SUITE("kernels") {
     expect_gemm(flags + "MATRIX_CORE=3,4 --set TILE_N=96,192", 1, {1, 2});
   }
 
+  TEST_CASE("stream-K with whole tiles, main parts and tails, emulated") {
+    const Sandbox box;
+    const auto expect_streamed = [&](const std::string& tuner, const std::string& flags) {
+      // 12 tiles on 7 slots leave 5, with one main part each and two blocks for their tails. 10
+      // tiles leave 3, with two main parts each.
+      box.write("seven.json", fmt::format(R"({{"format": 1, "extends": "{}/tuners/{}.json",
+          "definitions": {{"slots": 7}}}})",
+                                          std::filesystem::current_path().string(), tuner));
+      box.expect_right(
+          "hiptune tune seven.json --backend cpu --set SPLIT_K=0 --set TILE_M=64 "
+          "--set TILE_N=32 --set TILE_K=32 " +
+              flags,
+          1, 0);
+    };
+    expect_streamed("xgemm",
+                    "-m 200 -n 70 -k 300 --precision 16 --set MATRIX_CORE=2 --wave-size 64");
+    expect_streamed("xgemm_fused",
+                    "-m 300 -n 30 -k 500 --size batch=2 --precision bf16 --set MATRIX_CORE=4");
+  }
+
   TEST_CASE("xgemm_fused with each epilogue") {
     expect_fused("xgemm_fused --backend cpu --precision bf16 --set SPLIT_K=1", 1);
     expect_fused("xgemm_fused --backend cpu --precision 64 --set SPLIT_K=4", 1, {0, 1});
@@ -123,6 +143,17 @@ TEST_SUITE("amd" * doctest::skip(!has_backend("amd"))) {
       }
     }
   }
+
+  TEST_CASE("gfx90a gets stream-K without spills") {
+    const Sandbox box;
+    const Outcome outcome = box.run(
+        "hiptune check xgemm --arch gfx90a --set MATRIX_CORE=2 --set SPLIT_K=0 --set TILE_M=128 "
+        "--set TILE_N=128 --set THREAD_M=8 --set THREAD_N=8 --set MIN_BLOCKS=1 --budget 1 "
+        "--output out.json" +
+        kNarrow + "16");
+    REQUIRE_MESSAGE(occurrences(outcome.output, "| compiles\n") == 1, outcome.output);
+    CHECK(box.results()["trials"][0]["resources"]["spills"] == 0);
+  }
 }
 
 TEST_SUITE("engine") {
@@ -144,6 +175,9 @@ TEST_SUITE("engine") {
     for (const char* variant :
          {"xgemm --precision 16 --set MATRIX_CORE=6 --set TILE_N=256 --set CLUSTER=2",
           "xgemm_fused --precision bf16 --set MATRIX_CORE=6 --set TILE_N=168 --set SPLIT_K=3",
+          "xgemm --precision 16 --set MATRIX_CORE=6 --set TILE_N=256 --set SPLIT_K=0 --set "
+          "CLUSTER=1",
+          "xgemm --precision 16 --set MATRIX_CORE=9 --set TILE_N=128 --set SPLIT_K=16 -k 128",
           "xgemm_fp8 --set MATRIX_CORE=7 --set TILE_N=88",
           "xgemm --precision 64 --set MATRIX_CORE=8 --set TILE_N=128 --set THREAD_M=8"}) {
       const Outcome outcome = box.run(fmt::format(
@@ -176,6 +210,36 @@ TEST_SUITE("gpu" * doctest::skip(!has_gpu())) {
     expect_fused("xgemm_fused --precision 16 --set MATRIX_CORE=5,6,7", 16);
     expect_fused("xgemm_fused --precision 64 --set MATRIX_CORE=8", 4);
     expect_fused("xgemm_fp8 --precision 16 --set MATRIX_CORE=6,7", 16, {1});
+  }
+
+  TEST_CASE("parts of k that meet in a cluster or a workspace" * doctest::skip(!has_hopper())) {
+    const std::string parts =
+        " --set MATRIX_CORE=6,9 --set SPLIT_K=2,3,4,8,32 --set CLUSTER=1,2,-2";
+    expect_gemm("--precision 16" + parts, 16);
+    expect_fused("xgemm_fused --precision bf16" + parts, 16);
+    expect_fused("xgemm_fp8" + parts, 16, {1});
+  }
+
+  TEST_CASE("stream-K on a GPU" * doctest::skip(!has_hopper())) {
+    const Sandbox box;
+    int seed = 0;
+    for (const char* tuner :
+         {"xgemm --precision 16 -m 2808 -n 1333", "xgemm --precision 32 -m 2808 -n 1333",
+          "xgemm_fused --precision bf16 -m 1528 -n 750 -batch 3", "xgemm_fp8 -m 2552 -n 1000"})
+      box.expect_right(fmt::format("hiptune_{} -k 4112 -beta 1 --set SPLIT_K=0", tuner), 16,
+                       ++seed);
+  }
+
+  TEST_CASE("a block outlives its partner's arrivals" * doctest::skip(!has_hopper())) {
+    // With one slice per tile, the stores of C hold up those arrivals once in some hundred
+    // launches.
+    const Outcome outcome = Sandbox().run(
+        "hiptune_xgemm --precision 16 -m 2048 -n 12288 -k 64 -transA 112 -beta 0 --set "
+        "MATRIX_CORE=6 "
+        "--set TILE_M=64 --set TILE_N=64 --set TILE_K=64 --set STAGES=6 --set MIN_BLOCKS=2 "
+        "--set CLUSTER=2 --set GROUP=1 --set SPLIT_K=1 --iters 2000");
+    CHECK_MESSAGE(outcome.code == 0, outcome.output);
+    CHECK_HAS(outcome.output, "results match");
   }
 
   TEST_CASE("persistent blocks that go through several tiles" * doctest::skip(!has_hopper())) {

@@ -19,7 +19,7 @@ class RegisterWriter {
   __device__ void load_old(Ring& /*ring*/, const Work& /*work*/) const {}
   __device__ int old_slices(const Work& /*work*/) const { return 0; }
 
-  __device__ void start(const Work& /*work*/) {}
+  __device__ void start(Ring& /*ring*/, const Work& /*work*/) {}
   __device__ void continue_writing(Ring& /*ring*/) {}
   __device__ void add_old(Ring& /*ring*/, const Work& /*work*/, Sums& /*sums*/) {}
   __device__ __forceinline__ void write(Ring& /*ring*/, const Work& work, Sums& sums) {

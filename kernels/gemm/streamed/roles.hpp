@@ -19,25 +19,42 @@ constexpr int kProducers = MATRIX_CORE == CORE_WGMMA_SWAPPED ? 32 : kGroupThread
 // producers give up what they do not need.
 constexpr int kLaunchRegisters = 65536 / MIN_BLOCKS / (kConsumers + kProducers) / 8 * 8;
 constexpr bool kMovesRegisters = kProducers == kGroupThreads && kLaunchRegisters < 232;
-constexpr int kProducerRegisters = GEMM_STORES_BY_TMA ? 24 : 40;
+// Stream-K's schedule needs more registers than the plain one. With over two warpgroups, 32 cost
+// the consumers none.
+constexpr int kStreamKRegisters = kConsumers == 2 * kGroupThreads ? 40 : 32;
+constexpr int kProducerRegisters = !GEMM_STORES_BY_TMA   ? 40
+                                   : SPLIT_K == STREAM_K ? kStreamKRegisters
+                                                         : 24;
 constexpr int kConsumerRegisters =
     !kMovesRegisters ? 248
                      : kLaunchRegisters + (kLaunchRegisters - kProducerRegisters) * kProducers /
                                               kConsumers / 8 * 8;
 
-// With CLUSTER 2, two blocks have neighbouring tiles, and each fetches half of the operand that
-// they have in common for both. That is the larger one, except with CORE_WGMMA_SWAPPED, where it is
-// always A.
-static_assert(CLUSTER <= 2, "a copy goes to one block or to two");
-constexpr int kClusterM = MATRIX_CORE != CORE_WGMMA_SWAPPED && TILE_N > TILE_M ? CLUSTER : 1;
-constexpr int kClusterN = CLUSTER / kClusterM;
+// With CLUSTER 2 or -2, two blocks have neighbouring tiles, and each fetches half of the operand
+// that they have in common for both. That is the larger one with 2, and the other with -2. With
+// CORE_WGMMA_SWAPPED, A counts as the larger.
+constexpr int kSharers = CLUSTER < 0 ? -CLUSTER : CLUSTER;
+static_assert(kSharers <= 2, "a copy goes to one block or to two");
+constexpr bool kIsBLarger = MATRIX_CORE != CORE_WGMMA_SWAPPED && TILE_N > TILE_M;
+constexpr int kClusterM = kIsBLarger == (CLUSTER > 0) ? kSharers : 1;
+constexpr int kClusterN = kSharers / kClusterM;
 
-// With CORE_WGMMA, the parts of split-K form a cluster instead, and meet in its shared memory.
-constexpr bool kSplitsInCluster = GEMM_STORES_BY_TMA && SPLIT_K > 1;
-constexpr int kClusterBlocks = kSplitsInCluster ? SPLIT_K : CLUSTER;
-static_assert(!kSplitsInCluster || (CLUSTER == 1 && kTeams == 1), "a cluster has one purpose");
+// Where TMA could store C, the parts of split-K are neighbours in the grid, and add up their sums
+// themselves. With CORE_WGMMA, they and their pairs form one cluster.
+constexpr bool kPartsMeet = GEMM_STORES_BY_TMA && SPLIT_K > 1;
+constexpr bool kSplitsInCluster = kPartsMeet && MATRIX_CORE == CORE_WGMMA;
+constexpr int kGroupBlocks = kSharers * (kPartsMeet ? SPLIT_K : 1);
+constexpr int kClusterBlocks = kSplitsInCluster ? kGroupBlocks : kSharers;
+static_assert(kTeams == 1 || SPLIT_K == 1, "teams take whole tiles in turn");
 
-#if CLUSTER > 1 || (GEMM_STORES_BY_TMA && SPLIT_K > 1)
+__device__ __forceinline__ int own_part() { return blockIdx.x % kGroupBlocks / kSharers; }
+
+// The rank in the cluster of the first block of this one's pair.
+__device__ __forceinline__ int first_sharer() {
+  return kSplitsInCluster ? own_part() * kSharers : 0;
+}
+
+#if CLUSTER != 1 || (MATRIX_CORE == CORE_WGMMA && SPLIT_K > 1)
 #define STREAMED_CLUSTER __cluster_dims__(tiled::kClusterBlocks, 1, 1)
 #else
 #define STREAMED_CLUSTER

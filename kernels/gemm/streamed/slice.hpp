@@ -42,12 +42,12 @@ struct PanelSource {
 
 // kLine steps of k for `kExtent` rows of A or columns of B. Where the matrix is contiguous along k,
 // each of those has one line. Otherwise they come in squares of kLine, with one line a step.
-// The `kSharers` blocks that need the same panel fetch its boxes in turn.
-template <int kExtent, bool kContiguousAlongK, int kSharers>
+// The `kFetchers` blocks that need the same panel fetch its boxes in turn.
+template <int kExtent, bool kContiguousAlongK, int kFetchers>
 struct Panel {
   static constexpr bool kAlongK = kContiguousAlongK;
   static constexpr int kBoxLines =
-      kAlongK && MATRIX_CORE != CORE_WGMMA_SWAPPED ? kExtent / kSharers : kLine;
+      kAlongK && MATRIX_CORE != CORE_WGMMA_SWAPPED ? kExtent / kFetchers : kLine;
   static_assert(kBoxLines % 8 == 0 && kExtent % kBoxLines == 0,
                 "each block fetches whole boxes, which start where the swizzle does");
 
@@ -60,15 +60,16 @@ struct Panel {
 
   __device__ __forceinline__ void load(const PanelSource& source, int k, ptx::Barrier& landed) {
 #pragma unroll
-    for (int first = 0; first < kExtent; first += kBoxLines * kSharers) {
-      const int line = first + blockIdx.x % kSharers * kBoxLines;
+    for (int first = 0; first < kExtent; first += kBoxLines * kFetchers) {
+      const int line = first + blockIdx.x % kFetchers * kBoxLines;
       if (line >= kExtent) break;
       if (kTrimsEdges && line >= source.left) break;
       const bool is_cut = kTrimsEdges && kAlongK && line + kBoxLines > source.left;
       const int3 corner = kAlongK ? make_int3(k, source.index + line, source.matrix)
                                   : make_int3(source.index + line, k, source.matrix);
-      ptx::load_box<2 + BATCHED, (kSharers > 1)>(
-          lines + line, is_cut ? source.maps->edge : source.maps->whole, corner, landed);
+      ptx::load_box<2 + BATCHED, (kFetchers > 1)>(lines + line,
+                                                  is_cut ? source.maps->edge : source.maps->whole,
+                                                  corner, landed, 0b11 << first_sharer());
     }
   }
 

@@ -5,8 +5,8 @@
 // the rounded results wait in them, and leave a chunk at a time during the next tile's main loop.
 #pragma once
 
-#include "../epilogue.hpp"
-#include "cluster_sum.hpp"
+#include "biases.hpp"
+#include "chunks.hpp"
 #include "ring.hpp"
 
 namespace tiled {
@@ -55,20 +55,13 @@ class TmaWriter {
     return epilogue_.reads() && work.part == 0 ? kChunksPerBand : 0;
   }
 
-  // The bias is fetched before the main loop, which hides the wait for it.
-  __device__ __forceinline__ void start(const Work& work) {
-    if constexpr (Epilogue::kHasBias) {
-#pragma unroll
-      for (int i = 0; i < THREAD_M; ++i) {
-        const int row = work.origin.x + (first_band_ + i / 2) * kWgmmaRows +
-                        threadIdx.x / 32 % 4 * 16 + i % 2 * 8 + lane() / 4;
-        biases_[i] = epilogue_.bias[min(row, m_ - 1)];
-      }
-    }
+  __device__ __forceinline__ void start(Ring& /*ring*/, const Work& work) {
+    biases_.fetch(epilogue_, work.origin.x + first_band_ * kWgmmaRows, m_);
   }
 
   __device__ __forceinline__ void continue_writing(Ring& ring) {
-    if (Sums::kLeavesRoomForResults && next_chunk_ < kChunksPerGroup) store_next_chunk(ring);
+    if (Sums::kLeavesRoomForResults && __builtin_expect(next_chunk_ < kChunksPerGroup, false))
+      store_next_chunk(ring);
   }
 
   __device__ __forceinline__ void add_old(Ring& ring, const Work& work, Sums& sums) {
@@ -88,27 +81,19 @@ class TmaWriter {
         }
       }
       ptx::fence_before_tma();
-      ring.give_back(1);
+      ring.give_back();
     });
     factor_ = 1;
   }
 
   __device__ __forceinline__ void write(Ring& ring, const Work& work, Sums& sums) {
-    if (kSplitsInCluster) {
-#pragma unroll
-      for (int i = 0; i < Sums::kBands * Sums::kPerBand; ++i)
-        sums.values[i / Sums::kPerBand][i % Sums::kPerBand] *= factor_;
-      factor_ = 1;
-      add_other_parts(sums, ring.start());
-    }
     // A main loop of few slices leaves some of the last tile's chunks.
-    if (Sums::kLeavesRoomForResults) store_remaining_chunks(ring);
+    store_remaining_chunks(ring);
     // After a block's last tile the ring is free, and has room for all chunks at once.
-    is_ring_free_ = work.is_last && !kSplitsInCluster;
+    is_ring_free_ = work.is_last;
     if (is_ring_free_) synchronize_team();
     corner_ = moved(corner_of(work), first_band_ * kWgmmaRows, 0);
     for_constants<kChunksPerGroup>([&](auto chunk) {
-      if (!owns_chunk(chunk)) return;
       round_chunk(chunk, sums);
       if (!Sums::kLeavesRoomForResults) store_chunk(ring, chunk);
     });
@@ -116,8 +101,14 @@ class TmaWriter {
   }
 
   __device__ __forceinline__ void finish(Ring& ring) {
-    if (Sums::kLeavesRoomForResults) store_remaining_chunks(ring);
+    store_remaining_chunks(ring);
     if (wave_ % 4 == 0 && ptx::is_elected()) ptx::wait_for_store_sources<0>();
+  }
+
+ protected:
+  __device__ __forceinline__ void store_remaining_chunks(Ring& ring) {
+#pragma unroll 1
+    while (Sums::kLeavesRoomForResults && next_chunk_ < kChunksPerGroup) store_next_chunk(ring);
   }
 
  private:
@@ -137,7 +128,7 @@ class TmaWriter {
 #pragma unroll
     for (int i = 0; i < columns_of(chunk) / 4; ++i) {
       const float* const pair = &sums.values[band][first_column_of(chunk) / 2 + 2 * i];
-      const float bias = Epilogue::kHasBias ? widen(biases_[2 * band + i % 2]) : 0;
+      const float bias = biases_.of(band, i % 2);
       results_[chunk][i] = ptx::rounded_pair(Real{}, activate(factor_ * pair[0] + bias),
                                              activate(factor_ * pair[1] + bias));
     }
@@ -150,11 +141,6 @@ class TmaWriter {
       if (chunk == next_chunk_) stage(chunk, buffer);
     });
     send(next_chunk_++, buffer);
-  }
-
-  __device__ __forceinline__ void store_remaining_chunks(Ring& ring) {
-#pragma unroll 1
-    while (next_chunk_ < kChunksPerGroup) store_next_chunk(ring);
   }
 
   template <int kChunk>
@@ -207,7 +193,7 @@ class TmaWriter {
 
   // What the sums have yet to be multiplied by.
   float factor_;
-  Real biases_[THREAD_M];
+  Biases biases_;
 
   // The rounded tile that is being written.
   unsigned results_[kChunksPerGroup][kChunkColumns / 4];

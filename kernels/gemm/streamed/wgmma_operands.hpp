@@ -20,8 +20,7 @@ constexpr int kWgmmaSteps = 4;
 
 // The descriptor of one of those steps, from the row or column `index` on.
 template <class Panel>
-__device__ __forceinline__ unsigned long long wgmma_operand(const Panel& panel, int index,
-                                                            int step) {
+__device__ __forceinline__ unsigned wgmma_operand(const Panel& panel, int index, int step) {
   constexpr int kStepBytes = (Panel::kAlongK ? 1 : kLine) * kLineBytes / kWgmmaSteps;
   return ptx::wgmma_descriptor(panel.lines + index) + step * kStepBytes / 16;
 }
