@@ -175,8 +175,7 @@ TEST_SUITE("engine") {
     for (const char* variant :
          {"xgemm --precision 16 --set MATRIX_CORE=6 --set TILE_N=256 --set CLUSTER=2",
           "xgemm_fused --precision bf16 --set MATRIX_CORE=6 --set TILE_N=168 --set SPLIT_K=3",
-          "xgemm --precision 16 --set MATRIX_CORE=6 --set TILE_N=256 --set SPLIT_K=0 --set "
-          "CLUSTER=1",
+          "xgemm --precision 16 --set MATRIX_CORE=6 --set TILE_N=256 --set SPLIT_K=0",
           "xgemm --precision 16 --set MATRIX_CORE=9 --set TILE_N=128 --set SPLIT_K=16 -k 128",
           "xgemm_fp8 --set MATRIX_CORE=7 --set TILE_N=88",
           "xgemm --precision 64 --set MATRIX_CORE=8 --set TILE_N=128 --set THREAD_M=8"}) {
