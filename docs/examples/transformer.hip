@@ -51,7 +51,8 @@ __global__ void rope(float* q, float* k, const float* turns, int width, long str
   }
 }
 
-__global__ void write_cache(float* cache, const float* kv, const long* slots, int width, long stride) {
+__global__ void write_cache(float* cache, const float* kv, const long* slots, int width,
+                            long stride) {
   for (int i = threadIdx.x; i < width; i += BLOCK)
     cache[slots[blockIdx.x] * width + i] = kv[blockIdx.x * stride + i];
 }
