@@ -122,6 +122,18 @@ def test_the_name_of_an_op_follows_its_schema_in_any_process() -> None:
     assert first == again != other
 
 
+def test_a_graph_changes_with_a_function_that_backward_finds_only_later() -> None:
+    script = """
+from test_torch import *
+triple = tripling(backward=lambda grad: later(grad))
+def later(grad):
+    return {{"x": {} * grad["y"]}}
+x = random(64, needs_gradient=True)
+torch.compile(triple, fullgraph=True, backend=lambda graph, _: print(graph.code) or graph)(x)"""
+    first, again, other = (in_new_process(script.format(factor)) for factor in (3, 3, 4))
+    assert first == again != other
+
+
 def test_views_whose_memory_holds_other_values_are_refused() -> None:
     kernel, y = scale(), random(64)
     pairs = torch.rand(32, dtype=torch.complex64, device=DEVICE)

@@ -13,6 +13,7 @@ import torch
 
 from . import _native
 from ._description import Description
+from ._identity import identity_of
 from ._loaded import Loaded
 from ._signature import Signature, nested
 
@@ -52,6 +53,9 @@ class Gradients:
         #: `backward` gets these as the kernel left them, and the others as it found them.
         self._after = [i for i in self._results if names[i] in taken and names[i] in outputs]
         self._before = [i for i, n in enumerate(names) if n in taken and i not in self._after]
+        # `backward` may call functions that do not exist yet. By the time of a trace, their code
+        # must show in the graph, or the cache of torch.compile would not notice an edit to it.
+        self._present_meaning = torch.compiler.assume_constant_result(lambda: identity_of(backward))
         self._traced_link = self._register_link(f"{op_name}_link", types)
         self._eager_link = self._function()
 
@@ -77,7 +81,11 @@ class Gradients:
             run(values)
         results = [values[i] for i in self._results]
         link = self._traced_link if is_traced else self._eager_link
-        linked = link(*earlier, *(None if one is None else one.detach() for one in results))
+        linked = link(
+            *earlier,
+            *(None if one is None else one.detach() for one in results),
+            self._present_meaning() if is_traced else "",
+        )
         for i, result in zip(self._results, linked, strict=False):
             if is_differentiable(values[i]):
                 values[i].copy_(result)
@@ -85,7 +93,7 @@ class Gradients:
     def _passed_on(self, inputs: Sequence[Any], copies: bool) -> tuple[Any, ...]:
         """A last, empty tensor keeps the result a tuple."""
         empty = next(one for one in inputs if isinstance(one, torch.Tensor)).new_empty
-        results = zip(self._results, inputs[len(self._names) :], strict=True)
+        results = zip(self._results, inputs[len(self._names) : -1], strict=True)
         return *(
             empty(0) if one is None else one.clone() if copies or i in self._after else one.detach()
             for i, one in results
@@ -124,7 +132,7 @@ class Gradients:
                     "Give None if the results do not depend on what it held"
                 )
         gradients = [given[name] if needed[name] else None for name in self._names]
-        return *gradients, *(None for _ in self._results)
+        return *gradients, *(None for _ in self._results), None
 
     def _function(self) -> Any:
         def forward(ctx: Any, *inputs: Any) -> tuple[Any, ...]:
@@ -137,7 +145,7 @@ class Gradients:
         return function.apply
 
     def _register_link(self, name: str, types: Sequence[str]) -> Any:
-        kinds = [*types, *("Tensor?" for _ in self._results)]
+        kinds = [*types, *("Tensor?" for _ in self._results), "str"]
         schema = ", ".join(f"{kind} argument_{i}" for i, kind in enumerate(kinds))
         returned = ", ".join(["Tensor"] * (len(self._results) + 1))
 

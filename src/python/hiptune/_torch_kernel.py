@@ -58,7 +58,7 @@ class TorchKernel:
             f"{f'Tensor(a{i}!)?' if written[i] else kind} argument_{i}"
             for i, kind in enumerate(types)
         )
-        name = name_for(signature.kernel, schema, signature.names, described.results, backward)
+        name = name_for(signature.kernel, schema, signature.names, described.results)
         # The kernel may have been given the strides that its tensors had in the trace.
         tag = getattr(torch.Tag, "needs_exact_strides", torch.Tag.needs_fixed_stride_order)
         torch.library.define(f"hiptune::{name}", f"({schema}) -> ()", tags=[tag])

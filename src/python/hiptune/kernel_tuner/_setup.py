@@ -208,7 +208,8 @@ class Setup:
         for name, rule in defines.items():
             value = str(rule(parameters) if callable(rule) else rule)
             if isinstance(rule, str):
-                value = re.sub(r"\w+", lambda word: str(parameters.get(word[0], word[0])), rule)
+                words = re.split(r"(\w+)", rule)
+                value = "".join(str(parameters.get(word, word)) for word in words)
             lines.append(f"#define {name} {value}".replace("\n", "\\\n") + "\n")
         return "".join(lines) + ("#line 1\n" if lines else "")
 
