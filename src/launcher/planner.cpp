@@ -49,7 +49,7 @@ Results Planner::tune(const ConcreteCall& call, Options options, const SessionOp
   return results;
 }
 
-const Plan* Planner::keep(const ConcreteCall& call, Plan plan) {
+const Plan* Planner::keep(const ConcreteCall& call, Plan&& plan) {
   CallShape shape;
   setup_.signature.check_and_extend(call.arguments, shape);
   const LaunchChoice& choice = plan.choice;

@@ -41,7 +41,7 @@ class Planner {
   friend class Selection;
 
   /// The result lives as long as the planner, since callers and captured graphs refer to it.
-  const Plan* keep(const ConcreteCall& call, Plan plan);
+  const Plan* keep(const ConcreteCall& call, Plan&& plan);
   void warn_once(const std::vector<std::string>& warnings);
 
   // A call on which the reference writes nothing leaves no evidence, but need not be checked again.

@@ -98,9 +98,13 @@ std::size_t number_after(std::string_view line, std::size_t previous) {
   return next - 1;
 }
 
+/// g++ says nothing of an #include that __has_include has already failed to find.
 std::string report_if_missing(std::string_view header, std::size_t line, const Path& path) {
-  return fmt::format("#if !__has_include(<{0}>)\n{1}#include <{0}>\n#endif\n", header,
-                     line_marker(line, path));
+  return fmt::format(
+      "#if !__has_include(<{0}>)\n"
+      "#if defined(__clang__) || defined(__CUDACC_RTC__)\n{1}#include <{0}>\n"
+      "#else\n{1}#error {0}: No such file or directory\n#endif\n#endif\n",
+      header, line_marker(line, path));
 }
 
 std::string shielded(std::string_view include_line, std::span<const std::string> macros) {

@@ -100,7 +100,8 @@ TEST_SUITE("engine") {
     plant(box, 1);
     tune_into_database(box);
     tune_into_database(box, "-n 641");
-    CHECK_HAS(box.run("hiptune db lookup db.json mix --backend cpu -n 641").output, "FAULT=0");
+    CHECK_HAS(box.run("hiptune db lookup db.json --kernel mix --size n=641").output,
+              "\"FAULT\": 0");
     Launcher mix = mix_in(box);
     CHECK(fault_at(mix, 643) == 0);
   }

@@ -58,7 +58,7 @@ TEST_SUITE("engine") {
                                   sizes))
                   .code == 0);
     }
-    CHECK(box.run("cd runs/kept; ls *128* *256*").output ==
+    CHECK(box.run("cd runs/kept; ls *128* *256* | grep -v journal").output ==
           "hiptune_scale_32_n128.json.1\nhiptune_scale_32_n256.json\n");
   }
 

@@ -15,11 +15,12 @@ int main(int argc, char** argv) try {
                {.when_untuned = policy,
                 .tuning = {.timing = {.statistic = Statistic::min, .iters = 3}},
                 .session = {.backend = Backend::cpu},
-                .key = std::vector<std::string>()});
+                .key = std::vector<std::string>(),
+                .on_warning = [](const std::string&) {}});
   std::mt19937 random(std::stoi(argv[3]));
   for (int call = 0; call < 8; ++call) {
     const auto is_odd = [&] { return call > 0 && random() % 3 == 0; };
-    const int n = is_odd() || is_odd() ? 513 + static_cast<int>(random() % 500) : 640;
+    const int n = call > 0 && random() % 2 == 0 ? 513 + static_cast<int>(random() % 500) : 640;
     const int negates = is_odd() ? 1 : 0;
     const float alpha = is_odd() ? 2 : 1;
     const float magnitude = is_odd() ? 1000 : 1;
