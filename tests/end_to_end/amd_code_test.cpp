@@ -71,7 +71,7 @@ TEST_SUITE("amd" * doctest::skip(!has_backend("amd"))) {
   TEST_CASE("votes apply their mask") {
     const Sandbox box(Caching::own);
     for (const char* vote : {"__ballot_sync", "__any_sync", "__all_sync"}) {
-      write_modes(box, 1, fmt::format("y[i] = {}(0x12345678, x[i] > 0);", vote));
+      write_modes(box, 1, fmt::format("y[i] = {}(0x12345678ULL, x[i] > 0);", vote));
       require_compiles(box, "", "problem.json --arch gfx90a");
       CHECK_HAS(disassembly(box, "scale"), "0x12345678");
     }

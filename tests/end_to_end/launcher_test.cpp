@@ -227,7 +227,7 @@ TEST_SUITE("amd" * doctest::skip(!has_backend("amd"))) {
                             "exit 9>&1 | timeout 90 cat",
                             kWithStandIn));
     CHECK_MESSAGE(outcome.code == 0, outcome.output);
-    CHECK_FALSE(std::filesystem::exists(box.path("db.json")));
+    CHECK(Database::read(box.path("db.json")).records().empty());
   }
 }
 

@@ -196,7 +196,10 @@ hipError_t hipSetDevice(int index) {
   return require(runtime.initialised && index < std::ssize(device_names()), "the device exists");
 }
 
+/// An application that asks need not choose, since it has the first device until it does.
 hipError_t hipGetDevice(int* index) {
+  const std::scoped_lock lock(calls);
+  if (!runtime.device) runtime.device = open_cpu_device();
   *index = current_device;
   return hipSuccess;
 }

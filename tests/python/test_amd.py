@@ -15,8 +15,9 @@ NEWER_HIP = BUILD / "rocm/lib/libamdhip64.so"
 @pytest.mark.skipif(not NEWER_HIP.exists(), reason="there is only one HIP")
 def test_the_runtime_that_the_process_has_loaded_is_the_only_one() -> None:
     mapped = in_new_process(f"""
-import ctypes, hiptune
+import ctypes
 ctypes.CDLL({str(NEWER_HIP)!r})
+import hiptune
 try:
     hiptune._native.Device("amd", 0)
 except hiptune.Error as error:
