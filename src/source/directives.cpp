@@ -144,9 +144,9 @@ void add_own_values(const std::string& content, std::span<const std::string> par
     if (in_comment[i] || lines[i].find("const") == std::string_view::npos) continue;
     const std::vector<std::string_view> words = tokens_of(lines[i]);
     const std::string_view name = constant_defined(words);
+    if (name.empty()) continue;
     const auto opener = std::ranges::find(words, name) + 1;
-    if (!name.empty() && opener + 2 < words.end())
-      add(name, {opener + 1, words.end() - (*opener == "{" ? 2 : 1)});
+    if (words.end() - opener > 2) add(name, {opener + 1, words.end() - (*opener == "{" ? 2 : 1)});
   }
 }
 
