@@ -64,6 +64,22 @@ bool examine_backends(const Report& report) {
   return any;
 }
 
+/// A driver lists its devices even where it is too old to load the compiler's code.
+void examine_driver_version(const Target& target, const std::string& compiler,
+                            const Report& report) {
+  if (target.backend != Backend::nvidia) return;
+  const auto number_in = [](const std::string& text) {
+    return std::stoi(text.substr(text.find(' ')));
+  };
+  const int driver = number_in(target.driver) / 1000;
+  if (driver >= number_in(compiler)) return;
+  report({.verdict = Verdict::fault,
+          .subject = "the driver's version",
+          .found = fmt::format("it is for CUDA {}, but NVRTC is of CUDA {}", driver,
+                               number_in(compiler)),
+          .advice = fmt::format("Install a newer driver, or build hiptune with CUDA {}.", driver)});
+}
+
 bool examine_compiler(Session& session, Options options, CompilerKind kind, const Report& report) {
   const bool is_needed = kind == CompilerKind::runtime;
   const Target& target = session.target();
@@ -79,6 +95,7 @@ bool examine_compiler(Session& session, Options options, CompilerKind kind, cons
     const Results results = session.check(probe_problem(), options);
     const Trial& trial = results.trials.at(0);
     const bool knows = trial.status == Status::ok;
+    if (is_needed) examine_driver_version(target, results.run.compiler, report);
     if (knows) finding.verdict = Verdict::ok;
     finding.found = fmt::format("{} {}", compiler_version(results.run.compiler),
                                 knows ? "knows this chip" : "says: " + trial.message);
@@ -89,18 +106,29 @@ bool examine_compiler(Session& session, Options options, CompilerKind kind, cons
   return finding.verdict == Verdict::ok;
 }
 
-void examine_headers(Session& session, Options options, const Report& report) {
-  Problem problem("half", "half.hip");
-  problem.definition().source_text =
-      "#include <cuda_fp16.h>\n__global__ void half_kernel() { __float2half(1); }";
-  problem.launch({.kernel = "half_kernel", .block = {1}, .grid = {1}});
+Trial compile_probe(Session& session, Options options, const std::string& source) {
+  Problem problem("probe", "probe.hip");
+  problem.definition().source_text = source;
+  problem.launch({.kernel = "probe", .block = {1}, .grid = {1}});
   options.compiler = CompilerKind::runtime;
-  const Trial trial = session.check(problem, options).trials.at(0);
+  return session.check(problem, options).trials.at(0);
+}
+
+void examine_headers(Session& session, const Options& options, const Report& report) {
+  const Trial trial = compile_probe(
+      session, options, "#include <cuda_fp16.h>\n__global__ void probe() { __float2half(1); }");
   const bool has_them = trial.status == Status::ok;
   report({.verdict = has_them ? Verdict::ok : Verdict::note,
           .subject = "the vendor's headers",
           .found = has_them ? "cuda_fp16.h is found" : trial.message,
           .advice = has_them ? "" : std::string(split(trimmed(trial.log), '\n').back())});
+  if (session.target().backend != Backend::amd) return;
+  const bool is_lean =
+      compile_probe(session, options,
+                    "#ifndef HIPTUNE_LEAN_HEADER\n#error\n#endif\n__global__ void probe() {}")
+          .status == Status::ok;
+  report({.subject = "hiprtc's own header",
+          .found = is_lean ? "only the needed part is parsed" : "all of it is parsed"});
 }
 
 /// Returns whether hiptune's own kernel ran rightly.

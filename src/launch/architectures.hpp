@@ -10,6 +10,11 @@ namespace hiptune {
 /// known for an AMD chip that is not listed, and zero for other vendors.
 std::int64_t infinity_cache_bytes(std::string_view architecture);
 
+/// AMD's chips from MI300 on have no texture units.
+inline bool has_texture_units(std::string_view architecture) {
+  return !architecture.starts_with("gfx94") && !architecture.starts_with("gfx95");
+}
+
 /// Returns the share of a compute unit's waves that such blocks can fill, or nothing where the
 /// architecture or the registers are unknown.
 std::optional<double> occupancy_of(const Target& target, const Resources& used,

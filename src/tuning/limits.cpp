@@ -1,5 +1,7 @@
 #include "tuning/limits.hpp"
 
+#include "launch/architectures.hpp"
+
 #include <algorithm>
 
 namespace hiptune {
@@ -48,6 +50,8 @@ std::optional<std::string> unsupported(const LaunchSpec& launch, const Program& 
     has_texture |= argument.kind == ArgumentSpec::Kind::texture;
   });
   if (has_texture && !able.has_textures) return lacks("textures");
+  if (has_texture && !has_texture_units(target.architecture))
+    return target.architecture + " has no textures";
   if (launch.cooperative && !able.has_cooperative_launch) return lacks("cooperative launch");
   if (launch.cluster) {
     constexpr int kFirstWithClusters = 90;

@@ -82,6 +82,7 @@ std::vector<int> wanted_indices(const SessionOptions& options, const RankView& v
 /// One device, with each rank that sees it and its number there.
 struct Claims {
   std::string label;
+  std::string uuid;
   std::vector<std::pair<RankView*, int>> claimants;
 };
 
@@ -99,8 +100,13 @@ std::vector<Claims> claims_in(std::vector<RankView>& views, const SessionOptions
       const auto earlier = std::ranges::count(std::span(view.devices).first(index), device.address,
                                               &Target::address);
       if (earlier > 0) label += fmt::format(" part {}", earlier);
-      const auto known = std::ranges::find(all, label, &Claims::label);
-      (known == all.end() ? all.emplace_back(Claims{label, {}}) : *known)
+      auto known = std::ranges::find(all, label, &Claims::label);
+      // Ranks that each see one MIG instance of a card all see the same address.
+      if (known != all.end() && known->uuid != device.uuid) {
+        label += ' ' + device.uuid;
+        known = std::ranges::find(all, label, &Claims::label);
+      }
+      (known == all.end() ? all.emplace_back(Claims{label, device.uuid, {}}) : *known)
           .claimants.emplace_back(&view, index);
     }
   }
@@ -139,7 +145,7 @@ ChosenDevices choose_devices(const SessionOptions& options, WorkerContext& conte
   ChosenDevices chosen;
   std::vector<RankView> views = best_views(options, context);
   const std::vector<Claims> devices = claims_in(views, options, context.cluster);
-  for (const auto& [label, claimants] : devices) {
+  for (const auto& [label, uuid, claimants] : devices) {
     const auto [view, index] =
         std::ranges::min(claimants, {}, [](const auto& claim) { return claim.first->taken; });
     const Target& target = view->devices[index];

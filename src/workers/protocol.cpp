@@ -39,7 +39,7 @@ HIPTUNE_ARCHIVE(Message, body, spans)
 HIPTUNE_ARCHIVE(Span, activity, start_ns, end_ns)
 HIPTUNE_ARCHIVE(Target, backend, name, architecture, wave_size, compute_units,
                 max_threads_per_block, max_shared_bytes, memory_bytes, last_level_cache_bytes,
-                clock_mhz, driver, address)
+                clock_mhz, driver, address, uuid)
 HIPTUNE_ARCHIVE(Hello, devices, compiler)
 HIPTUNE_ARCHIVE(Failure, cause, message)
 

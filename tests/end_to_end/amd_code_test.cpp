@@ -57,11 +57,11 @@ TEST_SUITE("amd" * doctest::skip(!has_backend("amd"))) {
     CHECK_HAS(box.results()["compiler"], "libamd_comgr.so");
   }
 
-  TEST_CASE("ROCm's own include folder is searched, wherever it lies" *
+  TEST_CASE("ROCm's own include folder comes before the system's, wherever it lies" *
             doctest::skip(!has_newer_hiprtc())) {
     const Sandbox box;
-    box.write("rocm/include/hip/only_here.h", "#define FACTOR 1\n");
-    box.problem("{}", "#include <hip/only_here.h>\n" + scale_kernel("y[i] = FACTOR * x[i];"));
+    box.write("rocm/include/hip/hip_profile.h", "#define FACTOR 1\n");
+    box.problem("{}", "#include <hip/hip_profile.h>\n" + scale_kernel("y[i] = FACTOR * x[i];"));
     REQUIRE(box.run("cp -as $BUILD/rocm/lib rocm && "
                     "cp --remove-destination $BUILD/rocm/lib/libhiprtc.so.6 rocm/lib")
                 .code == 0);

@@ -115,7 +115,7 @@ TEST_SUITE("amd" * doctest::skip(!has_backend("amd"))) {
   TEST_CASE("rocBLAS is loaded by its numbered name, and AMD SMI gives the energy") {
     const Sandbox box;
     const Outcome outcome = box.run(fmt::format(
-        "for name in librocblas.so.{{0,3,4,5}} libamd_smi.so; do "
+        "for name in librocblas.so.{{0,3,4,5}} libamd_smi.so.26; do "
         "ln -s $BUILD/lib/libhip_stand_in.so $name; done; "
         "{} LD_LIBRARY_PATH=$PWD STAND_IN_DEVICES=a,a hiptune_xaxpy -n 64 --budget 1 --iters 1 "
         "--device 1 --compare --energy finalists --output out.json",
@@ -138,6 +138,9 @@ TEST_SUITE("amd" * doctest::skip(!has_backend("amd"))) {
       CHECK_HAS(box.run(fmt::format("ROCM_PATH=$PWD/{} cmake -B build -G Ninja", rocm)).output,
                 rocm + "/include");
     }
+    box.write("wheel/include/hip/hiprtc.h", "");
+    box.write("rocm-sdk", "#!/bin/sh\necho $PWD/wheel\n");
+    CHECK_HAS(box.run("chmod +x rocm-sdk; PATH=$PWD:$PATH cmake -B build").output, "wheel/include");
   }
 }
 

@@ -99,6 +99,13 @@ TEST_SUITE("amd" * doctest::skip(!has_backend("amd") || has_gpu())) {
     expect_fault(bare, "/dev/kfd", "--device /dev/kfd");
   }
 
+  TEST_CASE("doctor says which of hiprtc's headers is parsed") {
+    const Sandbox box;
+    write_amd_system(box);
+    CHECK_HAS(doctor_on_stand_in(box, "", "").output, "only the needed part is parsed");
+    CHECK_HAS(doctor_on_stand_in(box, "HIPTUNE_WHOLE_HEADER=1", "").output, "all of it is parsed");
+  }
+
   TEST_CASE("doctor replaces no file but its own") {
     const Sandbox box;
     box.write("notes.txt", "mine");

@@ -1,19 +1,12 @@
 #include <set>
 
 #include "tests/end_to_end/modes.hpp"
+#include "tests/end_to_end/mpirun.hpp"
 
 namespace hiptune::testing {
 namespace {
 
-constexpr const char* kMpirun =
-    "OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 mpirun --oversubscribe --bind-to "
-    "none "
-    "--mca btl self,tcp --mca btl_tcp_if_include lo --mca oob_tcp_if_include lo";
 const std::string kStandIn = kWithStandIn + std::string(" STAND_IN_DEVICES=");
-
-bool has_mpi() {
-  return std::filesystem::exists(build_folder() / "libexec/hiptune/libhiptune_mpi.so");
-}
 
 std::set<std::string> devices_used(const Sandbox& box) {
   std::set<std::string> devices;

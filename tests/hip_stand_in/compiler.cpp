@@ -35,7 +35,13 @@ hiptune::CompileResult compile_twin() {
 
 hiprtcResult hiprtcCreateProgram(hiprtcProgram* program, const char* source, const char* name,
                                  int count, Texts headers, Texts names) {
-  request = {{source}, {}, hiptune::stand_in::kWaveSize};
+  // A recent comgr keeps headers in memory, where the lean one could not replace the whole one.
+  if (const char* in_memory = std::getenv("AMD_COMGR_USE_VFS");
+      in_memory == nullptr || *in_memory != '0')
+    return HIPRTC_ERROR_INTERNAL_ERROR;
+  // The twin gets no header of hiprtc's, but the doctor asks for a macro of the lean one.
+  request = {
+      {std::string("#define HIPTUNE_LEAN_HEADER\n") + source}, {}, hiptune::stand_in::kWaveSize};
   return REAL(hiprtcCreateProgram)(program, source, name, count, headers, names);
 }
 

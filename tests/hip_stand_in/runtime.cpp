@@ -61,6 +61,7 @@ struct Runtime {
 } runtime;
 
 thread_local int current_device = 0;
+thread_local hipError_t last_error = hipSuccess;
 /// The calls that a launcher makes from several threads hold this.
 std::recursive_mutex calls;
 
@@ -224,13 +225,15 @@ hipError_t hipThreadExchangeStreamCaptureMode(hipStreamCaptureMode* mode) {
 /// As under a kernel that lacks AMD's own ioctl, either a handle cannot be made or it cannot be
 /// opened.
 hipError_t hipIpcGetMemHandle(hipIpcMemHandle_t* /*handle*/, void* /*address*/) {
-  return std::getenv("STAND_IN_MAKES_HANDLES") != nullptr ? hipSuccess : hipErrorInvalidValue;
+  return std::getenv("STAND_IN_MAKES_HANDLES") != nullptr ? hipSuccess
+                                                          : last_error = hipErrorInvalidValue;
 }
 hipError_t hipIpcOpenMemHandle(void** /*address*/, hipIpcMemHandle_t /*handle*/,
                                unsigned /*flags*/) {
   return hipErrorInvalidValue;
 }
-hipError_t hipGetLastError() { return hipSuccess; }
+/// As from HIP 7 on, an error stays until it is read.
+hipError_t hipGetLastError() { return std::exchange(last_error, hipSuccess); }
 
 hipError_t hipMemGetInfo(size_t* free, size_t* total) {
   *free = *total = std::size_t{2} << 30;

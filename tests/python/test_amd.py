@@ -36,5 +36,25 @@ def test_a_search_goes_through_the_host(setting: str, monkeypatch: pytest.Monkey
     printed = in_new_process("""
 from test_kernel_tuner import *
 rows, run = tune(verify=lambda answer, results: (results[0] == answer[0]).all(), answer=ANSWER)
-print(len(util.passed(rows)), hiptune._native.Device(None, 0).target.backend)""")
-    assert printed == "2 amd\n"
+import ctypes
+print(len(util.passed(rows)), hiptune._native.Device(None, 0).target.backend)
+print("the application's last error is", ctypes.CDLL(None).hipGetLastError())""")
+    assert printed == "2 amd\nthe application's last error is 0\n"
+
+
+def test_a_launcher_does_not_take_the_cpu_for_a_gpu_that_fails(
+    tmp_path: Path, monkeypatch: pytest.MonkeyPatch
+) -> None:
+    card = tmp_path / "sys/bus/pci/devices/0000:03:00.0"
+    card.mkdir(parents=True)
+    (card / "vendor").write_text("0x1002\n")
+    (card / "class").write_text("0x120000\n")
+    (card / "driver").symlink_to("amdgpu")
+    monkeypatch.setenv("HIPTUNE_SYSTEM_ROOT", str(tmp_path))
+    printed = in_new_process("""
+import hiptune
+try:
+    hiptune._native.Device(None, 0)
+except hiptune.Error as error:
+    print(error)""")
+    assert "an AMD GPU that cannot be used" in printed

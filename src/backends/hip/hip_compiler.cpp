@@ -155,7 +155,8 @@ class HipCompiler : public Compiler {
                                           fmt::join(code.options, " "));
     LeanHeader::Excerpt excerpt = lean_->needed_by(words);
     vendor::fit_to_excerpt(excerpt, options);
-    return std::move(excerpt.text);
+    // The doctor learns from this macro which header is in use.
+    return excerpt.text + "#define HIPTUNE_LEAN_HEADER\n";
   }
 
   ScratchFolder scratch_;

@@ -302,7 +302,8 @@ std::vector<Target> list_devices() {
                            device.l2CacheSize, infinity_cache_bytes(device.gcnArchName)),
                        .clock_mhz = device.clockRate / 1000,
                        .driver = fmt::format("{} {}", vendor::kRuntimeName, driver),
-                       .address = pci_address_of(index)});
+                       .address = pci_address_of(index),
+                       .uuid = vendor::uuid_of(index)});
   }
   return targets;
 }

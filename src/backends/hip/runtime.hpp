@@ -1,6 +1,8 @@
 // The HIP runtime's declarations, and the few run-time differences between AMD and NVIDIA.
 #pragma once
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <bit>
 #include <cstdint>
@@ -25,6 +27,12 @@ inline bool is_exclusive(int device) {
   int mode = 0;
   return cuDeviceGetAttribute(&mode, CU_DEVICE_ATTRIBUTE_COMPUTE_MODE, device) == hipSuccess &&
          mode == CU_COMPUTEMODE_EXCLUSIVE_PROCESS;
+}
+
+inline std::string uuid_of(int device) {
+  CUuuid uuid{};
+  if (cuDeviceGetUuid_v2(&uuid, device) != hipSuccess) return {};
+  return fmt::format("{:02x}", fmt::join(std::bit_cast<std::array<std::uint8_t, 16>>(uuid), ""));
 }
 
 /// A block gets more than 48 KiB of shared memory only if its function's limit has been raised.
@@ -131,6 +139,7 @@ inline constexpr unsigned kEventFlags = hipEventDefault;
 inline void forget_last_error() { static_cast<void>(hipGetLastError()); }
 
 inline bool is_exclusive(int /*device*/) { return false; }
+inline std::string uuid_of(int /*device*/) { return {}; }
 
 inline hipError_t allow_shared_bytes(hipFunction_t /*function*/, int /*bytes*/) {
   return hipSuccess;

@@ -58,6 +58,8 @@ struct Target {
   std::string driver = {};
   /// This is its PCI address, which tells the devices of one machine apart.
   std::string address = {};
+  /// Tells apart the MIG instances of one card, which share its address. Empty on AMD.
+  std::string uuid = {};
 
   const Capabilities& capabilities() const { return capabilities_of(backend); }
   bool is_gpu() const { return capabilities().is_gpu; }
