@@ -7,7 +7,7 @@ target_precompile_headers(hiptune_precompiled PRIVATE
 target_link_libraries(hiptune_precompiled PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
 
 # add_layer(NAME [PUBLIC layer...] [PRIVATE layer...] [LIBRARIES library...] [BATCH files]
-#           [APART file...])
+#           [FOLDERS subfolder...] [APART file...])
 #
 # Makes the static library hiptune_layer_NAME of the folder src/NAME. Code says #include "NAME/file.hpp",
 # but src/ itself is on no include path. Each layer instead offers a folder that holds only a link
@@ -16,7 +16,7 @@ target_link_libraries(hiptune_precompiled PRIVATE fmt::fmt nlohmann_json::nlohma
 # Nearly all compile time goes to the headers of libraries, so a layer's files are compiled in a few
 # batches, and their private names must differ. The files under APART are slow by themselves.
 function(add_layer name)
-  cmake_parse_arguments(PARSE_ARGV 1 layer "" "BATCH" "PUBLIC;PRIVATE;LIBRARIES;APART")
+  cmake_parse_arguments(PARSE_ARGV 1 layer "" "BATCH" "PUBLIC;PRIVATE;LIBRARIES;FOLDERS;APART")
   set(folder ${PROJECT_SOURCE_DIR}/src/${name})
   set(view ${PROJECT_BINARY_DIR}/layers/${name})
   file(MAKE_DIRECTORY ${view})
@@ -24,12 +24,8 @@ function(add_layer name)
   list(TRANSFORM layer_PUBLIC PREPEND hiptune_layer_)
   list(TRANSFORM layer_PRIVATE PREPEND hiptune_layer_)
 
-  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
-  if(NOT sources)
-    add_library(hiptune_layer_${name} INTERFACE)
-    target_include_directories(hiptune_layer_${name} INTERFACE ${view})
-    return()
-  endif()
+  list(TRANSFORM layer_FOLDERS REPLACE .+ ${folder}/\\0/*.cpp)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp ${layer_FOLDERS})
   add_library(hiptune_layer_${name} STATIC ${sources})
   target_include_directories(hiptune_layer_${name} PUBLIC ${view})
   target_link_libraries(hiptune_layer_${name} PUBLIC ${layer_PUBLIC}

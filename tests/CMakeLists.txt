@@ -10,7 +10,7 @@ set(CMAKE_UNITY_BUILD_BATCH_SIZE 7)
 # Tests and benchmarks reach inside the layers, so they link those and not the shared library.
 add_library(hiptune_all_layers INTERFACE)
 target_include_directories(hiptune_all_layers INTERFACE ${PROJECT_SOURCE_DIR})
-foreach(layer cli tuners launcher api report tuning database problem_files)
+foreach(layer cli builtin export launcher sweep init)
   target_link_libraries(hiptune_all_layers INTERFACE hiptune_layer_${layer})
 endforeach()
 
@@ -40,29 +40,13 @@ add_gpu_program(launcher_application launcher/application.cpp hiptune::hiptune)
 add_executable(random_calls launcher/random_calls.cpp)
 target_link_libraries(random_calls PRIVATE hiptune::hiptune)
 
-# This is here only to be compiled and linted. fuzz/run builds it with libFuzzer.
-add_library(expression_fuzzer OBJECT fuzz/expression.cpp)
-target_link_libraries(expression_fuzzer PRIVATE hiptune_layer_expression)
+# These are here only to be compiled and linted. fuzz/run builds them with libFuzzer.
+add_library(fuzzers OBJECT fuzz/expression.cpp fuzz/scanner.cpp)
+set_target_properties(fuzzers PROPERTIES UNITY_BUILD OFF)
+target_link_libraries(fuzzers PRIVATE hiptune_layer_problem)
 
-# doctest passes where no case ran, so each suite says here what that means for it.
-function(add_suite suite program if_empty)
-  add_test(NAME ${suite} COMMAND ${program} --test-suite=${suite} ${ARGN}
-           WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-  set_tests_properties(${suite} PROPERTIES ${if_empty}_REGULAR_EXPRESSION "test cases: +0 ")
-endfunction()
-
-add_suite(kernels end_to_end_tests FAIL)
-add_suite(package end_to_end_tests FAIL)
-add_suite(amd end_to_end_tests SKIP)
-# Two halves keep two cores busy, which counts under the sanitizers.
-set(searching "*space_test.cpp,*search_test.cpp")
-add_suite(unit unit_tests FAIL --source-file-exclude=${searching})
-add_suite(unit_searching unit_tests FAIL --test-suite=unit --source-file=${searching})
-add_suite(engine end_to_end_tests FAIL)
-add_suite(recovery end_to_end_tests FAIL)
-add_suite(mpi end_to_end_tests SKIP)
-add_suite(gpu end_to_end_tests SKIP)
-set_tests_properties(gpu PROPERTIES RUN_SERIAL ON)
+configure_file(cases.cmake cases.cmake @ONLY)
+set_directory_properties(PROPERTIES TEST_INCLUDE_FILES ${CMAKE_CURRENT_BINARY_DIR}/cases.cmake)
 
 if(HIPTUNE_PYTHON)
   foreach(kind cpu gpu)
@@ -73,7 +57,8 @@ if(HIPTUNE_PYTHON)
   add_test(NAME python_torch COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/python/run torch ${PROJECT_BINARY_DIR}/wheel
                                      ${PROJECT_BINARY_DIR}/pytorch/bin/python)
   set_tests_properties(python_gpu python_newest python_torch PROPERTIES SKIP_REGULAR_EXPRESSION "^Skipped: ")
-  set_tests_properties(python_gpu PROPERTIES RUN_SERIAL ON)
+  set_tests_properties(python_cpu python_newest python_torch PROPERTIES LABELS python TIMEOUT 900)
+  set_tests_properties(python_gpu PROPERTIES LABELS gpu TIMEOUT 900 RUN_SERIAL ON)
 endif()
 
-add_subdirectory(benchmarks)
+add_subdirectory(benchmarks EXCLUDE_FROM_ALL)

@@ -5,7 +5,7 @@
 #include "pack.hpp"
 
 #ifdef HIPTUNE_CPU
-#include "../../src/runtime/cpu/ptx.hpp"
+#include "../../src/backends/embedded/cpu/ptx.hpp"
 #else
 
 namespace ptx {

@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "launch/program.hpp"
+#include "model/program.hpp"
 
 namespace hiptune {
 
@@ -15,9 +15,8 @@ class Compiler {
   virtual CompileResult compile(const CompileRequest& request) = 0;
 };
 
-// Each compile worker links one backend's definitions.
-std::unique_ptr<Compiler> make_compiler();
-/// Returns the compiler that takes a file as it stands. Throws Error where there is none.
-std::unique_ptr<Compiler> make_offline_compiler();
+/// Each compile worker links one backend's definition. Throws Error where there is no such
+/// compiler.
+std::unique_ptr<Compiler> make_compiler(CompilerKind kind);
 
 }  // namespace hiptune

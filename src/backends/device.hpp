@@ -10,8 +10,8 @@
 #include <variant>
 #include <vector>
 
-#include "launch/target.hpp"
-#include "launch/workload.hpp"
+#include "model/built_in_names.hpp"
+#include "model/workload.hpp"
 
 namespace hiptune {
 
@@ -46,7 +46,7 @@ class SharedAllocation : public Allocation {
  public:
   /// Throws DeviceError where the runtime cannot share memory.
   virtual std::string handle() const = 0;
-  // These serve a process that cannot open it, and return when they are done.
+  // read() and write() serve a process that cannot open the memory. Both block.
   virtual void read(void* to, std::size_t offset, std::size_t bytes) const {
     std::memcpy(to, address() + offset, bytes);
   }
@@ -158,7 +158,7 @@ class Device {
 
   virtual void set(Address to, unsigned char byte, std::size_t bytes) = 0;
   virtual void copy(Address to, Address from, std::size_t bytes) = 0;
-  // These two wait for the queue.
+  // upload() and download() wait for the queue.
   virtual void upload(Address to, std::string_view bytes) = 0;
   virtual void download(void* to, Address from, std::size_t bytes) = 0;
 

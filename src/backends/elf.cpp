@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "support/error.hpp"
+#include "support/messages.hpp"
 
 namespace hiptune {
 namespace {

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "support/error.hpp"
 #include "support/figures.hpp"
 #include "support/files.hpp"
+#include "support/messages.hpp"
 
 namespace hiptune {
 namespace {
@@ -81,7 +81,8 @@ void refuse_overwriting_input(const Request& request) {
             fmt::format("{} is the input, and would be overwritten", written.string()));
     }
   }
-  std::vector<std::string> others = request.warm_start_files;
+  std::vector<std::string> others;
+  std::ranges::transform(request.options.warm_start, std::back_inserter(others), &Recording::file);
   if (request.options.output) others.push_back(*request.options.output);
   for (const std::string& other : others) {
     if (!request.session.trace.empty() && !other.empty() &&

@@ -1,6 +1,6 @@
 // The commands under `db`.
 #include "cli/commands.hpp"
-#include "cli/files.hpp"
+#include "cli/file_arguments.hpp"
 #include "report/overview.hpp"
 #include "support/figures.hpp"
 #include "support/value_json.hpp"

@@ -2,11 +2,10 @@
 #include <fmt/format.h>
 
 #include "cli/commands.hpp"
-#include "cli/flag_names.hpp"
+#include "cli/doctor/findings.hpp"
 #include "cli/signals.hpp"
-#include "doctor/findings.hpp"
+#include "support/enum_names.hpp"
 #include "support/files.hpp"
-#include "support/names.hpp"
 
 namespace hiptune {
 namespace {
@@ -42,12 +41,12 @@ ExitCode run_doctor_command(const Request& request, Console& console) {
   std::string text(kDoctorHeading);
   int faults = 0;
   const doctor::Report report = [&](const doctor::Finding& finding) {
-    // These are in the order of Verdict.
+    // In the order of Verdict.
     constexpr std::array kLabels{std::pair{"ok   ", Colour::good},
                                  std::pair{"note ", Colour::faint},
                                  std::pair{"FAULT", Colour::bad}};
     const auto [label, colour] = kLabels.at(static_cast<std::size_t>(finding.verdict));
-    std::string line = fmt::format(" {}: {}", finding.subject, with_flag_names(finding.found));
+    std::string line = fmt::format(" {}: {}", finding.subject, finding.found);
     if (finding.verdict != doctor::Verdict::ok) line += "\n      " + finding.advice;
     faults += finding.verdict == doctor::Verdict::fault ? 1 : 0;
     console.line(console.paint(label, colour) + line);

@@ -1,7 +1,7 @@
 // The command `report`.
 #include "cli/commands.hpp"
-#include "cli/files.hpp"
-#include "support/names.hpp"
+#include "cli/file_arguments.hpp"
+#include "support/enum_names.hpp"
 
 namespace hiptune {
 namespace {

@@ -30,24 +30,63 @@ void declare_problem_flags(CLI::App& app, Command command, Request& request) {
       return std::ranges::count(known.arguments, name, &Argument::name) == 0;
     });
   }
-  const bool tunes = command == Command::tune || command == Command::sweep;
-  for (const Tuner& tuner : tuners.host_tuners) flags.of_tuner(tuner);
-  if (command == Command::sweep) flags.sweep();
-  flags.problem(sizes, scalars);
-  flags.device();
-  if (!tunes) flags.architecture();
-  if (command == Command::space) return flags.short_cuts();
-  flags.search();
-  if (tunes) flags.warm_start();
-  if (tunes) flags.priors();
-  if (tunes) flags.metrics(true);
-  flags.compiling();
-  if (tunes) {
-    flags.measuring();
-  } else {
-    flags.sanitizer();
+  using Text = Flags::Text;
+  for (const Tuner& tuner : tuners.host_tuners) {
+    for (const Tuner::Flag& own : tuner.flags)
+      flags
+          .add("--" + own.name, own.value, own.help,
+               [&request, name = own.name](Text text, Text) { request.tuner_flags[name] = text; })
+          ->group("For " + tuner.name);
   }
-  flags.short_cuts();
+  if (command == Command::sweep)
+    flags
+        .add("--shapes", "FILE.csv",
+             "One column per size, one row per shape, and perhaps a column `weight`",
+             [&request](Text text, Text) { request.sweep.shapes = read_shapes(text); })
+        ->group("Sweep");
+  flags.add_all_of(command == Command::tune    ? OptionRow::tune
+                   : command == Command::sweep ? OptionRow::sweep
+                   : command == Command::check ? OptionRow::check
+                                               : OptionRow::space);
+  if (command == Command::tune || command == Command::sweep) {
+    app.get_option("--database")->envname("HIPTUNE_DATABASE");
+    app.add_flag("--mpi", request.mpi, "Uses the devices and cores of all ranks of an MPI job")
+        ->group("Device");
+  } else {
+    flags
+        .add("--arch", "gfx90a|sm_90|...", "In place of a device that is present",
+             [&request](Text text, Text flag) {
+               request.architecture = target_for_architecture(text, flag);
+             })
+        ->excludes("--backend", "--device", "--wave-size")
+        ->group("Device");
+  }
+  if (command == Command::check)
+    app.add_flag("--sanitize", request.sanitize,
+                 "Runs them on the cpu backend, and looks for faults")
+        ->excludes("--arch");
+  flags.add_short_cuts("sizes", sizes);
+  flags.add_short_cuts("scalars", scalars);
+}
+
+/// These flags pick records in a database.
+void declare_selection(CLI::App& app, Request& request) {
+  Flags flags(app, request);
+  app.add_option("--kernel", request.kernel)->type_name("NAME");
+  app.add_option("--device", request.query.device, "Its name, as in `hiptune devices`")
+      ->type_name("NAME");
+  app.add_option("--arch", request.query.architecture)->type_name("A");
+  app.add_option("--compute-units", request.query.compute_units,
+                 "Tells a partition from the whole device")
+      ->check(CLI::PositiveNumber);
+  flags.add("precision")->description("For a lookup, 32 by default");
+  flags.add("sizes");
+  flags.add("scalars");
+  flags.add("objective")->each([&request](Flags::Text) { request.names_objective = true; });
+  for (const char* keyword : {"iters_inner", "statistic", "timer", "cache"})
+    flags.add(keyword)
+        ->group("Timing method of the run; without these, any")
+        ->each([&request](Flags::Text) { request.names_method = true; });
 }
 
 void declare(CLI::App& app, Command command, Request& request) {
@@ -70,8 +109,8 @@ void declare(CLI::App& app, Command command, Request& request) {
       app.add_flag("--hang", request.tests_hang,
                    "Also tests a kernel that hangs, which may reset a desktop's GPU")
           ->needs("--test");
-      flags.device();
-      return flags.output("The file for a report. Default with --test: hiptune_doctor.txt");
+      flags.add_all_of(OptionRow::doctor);
+      return flags.add_output("The file for a report. Default with --test: hiptune_doctor.txt");
     case Command::init:
       app.add_option("SOURCE", request.input, "A HIP or CUDA file")->required();
       app.add_option("--kernel", request.kernel,
@@ -86,23 +125,27 @@ void declare(CLI::App& app, Command command, Request& request) {
       app.add_option("--compile-commands", request.compile_commands,
                      "A compile_commands.json with the source's flags")
           ->type_name("FILE");
-      return flags.output("Default: the source's name, with .json");
+      return flags.add_output("Default: the source's name, with .json");
     case Command::replay:
       app.add_option("FILE", request.input,
                      "Results of hiptune, Kernel Tuner, KTT or CLBlast, or a CSV of times")
           ->required();
-      flags.search();
-      flags.warm_start();
-      flags.metrics(false);
-      return flags.in_flight();
+      app.add_option("--in-flight", request.in_flight,
+                     "Delays answers as this many workers would; default 1")
+          ->check(CLI::Range(1, 1024));
+      return flags.add_all_of(OptionRow::replay);
     case Command::report:
       app.add_option("FILE", request.inputs, "Results files, or a sweep's folder")->required();
-      flags.format();
-      return flags.output("Default: standard output");
+      flags.add("--format", fmt::format("{}", fmt::join(kNames<ReportFormat>, "|")),
+                "Default: by the output's extension, or md",
+                [&request](Flags::Text text, Flags::Text flag) {
+                  request.format = from_name<ReportFormat>(text, "value", flag);
+                });
+      return flags.add_output("Default: standard output");
     case Command::apply:
       app.add_option("PROBLEM", request.input, "A problem file, or a built-in tuner")->required();
       app.add_option("RESULTS", request.inputs, "Its results file")->required()->expected(1);
-      return flags.output("The source. Default: standard output");
+      return flags.add_output("The source. Default: standard output");
     case Command::db_add:
       app.add_option("FILE", request.inputs, "Results files, ours or CLBlast's, or their folders")
           ->required();
@@ -111,7 +154,7 @@ void declare(CLI::App& app, Command command, Request& request) {
     case Command::db_lookup:
     case Command::db_list:
     case Command::db_remove:
-      flags.selection();
+      declare_selection(app, request);
       app.get_option("--kernel")->required(command == Command::db_lookup);
       return;
     case Command::db_export:
@@ -122,7 +165,7 @@ void declare(CLI::App& app, Command command, Request& request) {
                      "Keeps only its records of this architecture")
           ->type_name("A")
           ->needs("--code");
-      return flags.output("The header. Default: standard output");
+      return flags.add_output("The header. Default: standard output");
     case Command::db_diff:
       app.add_option("NEW", request.inputs, "A later one")->required()->expected(1);
       return;
@@ -212,10 +255,10 @@ Problem Request::problem(const std::string& name) const {
   return tuner == tuners.host_tuners.end() ? Problem::load(name) : tuner->make(tuner_flags);
 }
 
-std::optional<Request> parse_command_line(std::vector<std::string> arguments, TunerSet tuners,
-                                          Options options) {
+std::optional<Request> parse_command_line(std::vector<std::string> arguments, TunerSet tuners) {
   const bool tuner = !tuners.is_hiptune;
-  Request request{.tuners = std::move(tuners), .options = std::move(options)};
+  Request request;
+  request.tuners = std::move(tuners);
   CLI::App app("Finds the fastest correct configuration of a HIP kernel.", "hiptune");
   app.set_version_flag("--version", "hiptune " HIPTUNE_VERSION);
   app.get_formatter()->column_width(36);
@@ -245,10 +288,7 @@ std::optional<Request> parse_command_line(std::vector<std::string> arguments, Tu
     for (const Tuner& own : request.tuners.host_tuners)
       request.tuners.problems.push_back(own.make(request.tuner_flags));
   }
-  for (const std::string& file : request.warm_start_files) {
-    request.options.warm_start.push_back(read_recording(file));
-    if (request.sweep.fixed) request.sweep.winners.push_back(read_results(file));
-  }
+  complete_settings(request);
   return request;
 }
 

@@ -33,36 +33,31 @@ struct TunerSet {
   bool is_hiptune = false;
 };
 
-struct Request {
+struct Request : Settings {
   TunerSet tuners;
   Command command = Command::tune;
-  /// This names a problem, a tuner, a database, or another file that the command reads.
+  /// The problem, tuner, database or other file that the command reads.
   std::string input;
   /// Some commands take any number of those.
   std::vector<std::string> inputs;
   Tuner::Given tuner_flags;
 
-  SessionOptions session;
-  Options options;
-  /// `tune all` uses the series' options too. The first of their precisions is also in `options`.
-  SweepOptions sweep;
   std::optional<Target> architecture;
-  std::vector<std::string> warm_start_files;
   std::size_t in_flight = 1;
   bool sanitize = false;
   bool mpi = false;
-  /// These are for `doctor`, whose `inputs` name the tests to run.
+  /// For `doctor`, whose `inputs` name the tests to run.
   bool self_test = false;
   bool tests_hang = false;
 
-  // These are for `init`, `report` and `db`.
+  // For `init`, `report` and `db`.
   std::string kernel;
   std::vector<std::string> include_paths;
   std::vector<std::string> macros;
   std::string compile_commands;
   std::optional<ReportFormat> format;
   DeviceQuery query;
-  /// These say whether the flags select records by the method and the objective in `options`.
+  /// Set if flags select records by the timing method, or by the objective.
   bool names_method = false;
   bool names_objective = false;
   bool allow_cpu = false;
@@ -74,9 +69,8 @@ struct Request {
 /// This name stands for every built-in tuner.
 inline constexpr std::string_view kAllTuners = "all";
 
-/// The flags override `options`. Returns nothing once it has answered --help or --version, and
+/// Returns nothing once it has answered --help or --version, and
 /// throws InputError for bad flags.
-std::optional<Request> parse_command_line(std::vector<std::string> arguments, TunerSet tuners,
-                                          Options options = {});
+std::optional<Request> parse_command_line(std::vector<std::string> arguments, TunerSet tuners);
 
 }  // namespace hiptune

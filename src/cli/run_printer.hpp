@@ -1,7 +1,6 @@
 // Prints runs as the command line shows them.
 #pragma once
 
-#include "cli/flag_names.hpp"
 #include "hiptune/report.hpp"
 #include "report/table.hpp"
 
@@ -12,7 +11,7 @@ class RunPrinter : public Observer {
  public:
   explicit RunPrinter(Console& console) : console_(console) {}
 
-  void on_note(std::string_view note) override { table().on_note(with_flag_names(note)); }
+  void on_note(std::string_view note) override { table().on_note(note); }
   void on_start(const Results& results) override { table().on_start(results); }
   void on_reference(const Results& results) override { table().on_reference(results); }
   void on_trial(const Results& results) override { table().on_trial(results); }

@@ -4,7 +4,7 @@
 #include <cstdio>
 
 #include "cli/commands.hpp"
-#include "cli/files.hpp"
+#include "cli/file_arguments.hpp"
 
 namespace hiptune {
 

@@ -5,8 +5,8 @@
 #include "cli/run_printer.hpp"
 #include "cli/signals.hpp"
 #include "report/overview.hpp"
-#include "report/portfolio.hpp"
-#include "support/error.hpp"
+#include "report/portfolio_table.hpp"
+#include "support/messages.hpp"
 
 namespace hiptune {
 namespace {
@@ -67,7 +67,7 @@ ExitCode sweep(const Request& request, Session& session, const Options& options,
   for (const Results& results : all) {
     if (results.best() && results.stop_reason != StopReason::failed) continue;
     console.note(fmt::format("{} {}", results.file.value_or(results.run.name).string(),
-                             with_flag_names(failure_of(results))));
+                             failure_of(results)));
   }
   std::erase_if(all, [](const Results& results) { return !results.best(); });
   print_columns(series_table(series_of(all)), console);

@@ -32,7 +32,7 @@ Family family_of(const Database& database, const Query& query) {
 }
 
 /// A part of a query that a record must match, and what a record has in its place.
-struct Demand {
+struct Criterion {
   std::string wanted;
   std::function<std::string(const Record&)> held;
 };
@@ -47,42 +47,42 @@ std::string any_method_text(const std::optional<TimingMethod>& method) {
   return text.empty() ? "the default timing method" : text;
 }
 
-std::vector<Demand> demands_of(const Query& query, const Family& family) {
-  std::vector<Demand> demands{
+std::vector<Criterion> criteria_of(const Query& query, const Family& family) {
+  std::vector<Criterion> criteria{
       {"the objective " + objective_text(query.objective),
        [](const Record& record) { return "the objective " + objective_text(record.objective); }}};
   if (query.method) {
-    demands.push_back({any_method_text(query.method),
-                       [](const Record& record) { return any_method_text(record.method); }});
+    criteria.push_back({any_method_text(query.method),
+                        [](const Record& record) { return any_method_text(record.method); }});
   }
   for (const auto& scalar : plain_scalars(query.scalars)) {
-    demands.push_back({describe({scalar}), [name = scalar.first](const Record& record) {
-                         return entry_text(record.scalars, name);
-                       }});
+    criteria.push_back({describe({scalar}), [name = scalar.first](const Record& record) {
+                          return entry_text(record.scalars, name);
+                        }});
   }
   for (const auto& size : query.sizes) {
     if (!family.is_choice[family.place_of(size.first)]) continue;
-    demands.push_back({describe({size}), [name = size.first](const Record& record) {
-                         return entry_text(record.sizes, name);
-                       }});
+    criteria.push_back({describe({size}), [name = size.first](const Record& record) {
+                          return entry_text(record.sizes, name);
+                        }});
   }
-  return demands;
+  return criteria;
 }
 
-std::optional<std::string> unmet_demand(const Query& query, const Family& family) {
+std::optional<std::string> unmet_criterion(const Query& query, const Family& family) {
   Records left = family.records;
   std::vector<std::string> met;
-  for (const Demand& demand : demands_of(query, family)) {
+  for (const Criterion& criterion : criteria_of(query, family)) {
     std::set<std::string> held;
-    for (const Record* record : left) held.insert(demand.held(*record));
-    if (!held.contains(demand.wanted)) {
-      return fmt::format("{} has no record with {}{}{}, only with {}", query.kernel, demand.wanted,
-                         met.empty() ? "" : " and ", fmt::join(met, " and "),
+    for (const Record* record : left) held.insert(criterion.held(*record));
+    if (!held.contains(criterion.wanted)) {
+      return fmt::format("{} has no record with {}{}{}, only with {}", query.kernel,
+                         criterion.wanted, met.empty() ? "" : " and ", fmt::join(met, " and "),
                          fmt::join(held, " or "));
     }
-    if (held.size() > 1) met.push_back(demand.wanted);
-    std::erase_if(left,
-                  [&](const Record* record) { return demand.held(*record) != demand.wanted; });
+    if (held.size() > 1) met.push_back(criterion.wanted);
+    std::erase_if(
+        left, [&](const Record* record) { return criterion.held(*record) != criterion.wanted; });
   }
   return std::nullopt;
 }
@@ -104,7 +104,8 @@ std::optional<Match> Database::lookup(const Query& query) const {
 
 std::string Database::why_no_match(const Query& query) const {
   const Family family = family_of(*this, query);
-  if (const std::optional<std::string> unmet = unmet_demand(query, family)) return one_line(*unmet);
+  if (const std::optional<std::string> unmet = unmet_criterion(query, family))
+    return one_line(*unmet);
   const std::string broken = LookupIndex(family, query).broken_condition(query.sizes);
   if (!broken.empty()) {
     return one_line(fmt::format("no configuration of {} meets its constraints there ({})",

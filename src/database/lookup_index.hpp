@@ -9,7 +9,7 @@ namespace hiptune {
 /// What one group of devices has at one size.
 struct Point {
   MatchLevel level;
-  /// These are in the order of Family::size_names.
+  /// In the order of Family::size_names.
   std::vector<std::int64_t> sizes;
   Records records;
 };
@@ -61,7 +61,7 @@ class LookupIndex {
  private:
   void add_level(MatchLevel level, const Records& group);
   Assignment completed(const Assignment& sizes) const;
-  /// This is infinite for a point of another case.
+  /// Returns infinity where a size that selects a case differs.
   double distance(const Point& point, const Assignment& sizes) const;
 
   Family family_;

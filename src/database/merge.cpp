@@ -49,7 +49,7 @@ void take_untried_rows(const Record& earlier, Record& later) {
                                [&](const auto& text) { return suits(row, text); });
   });
   if (untried.empty()) return;
-  // Those rows still need their conditions. One that the later run broke has been lifted.
+  // The earlier run's rows keep their conditions, except one that the later run broke.
   for (const std::string& text : earlier.conditions) {
     if (std::ranges::count(later.conditions, text) == 0 &&
         std::ranges::all_of(later.rows, [&](const auto& row) { return suits(row, text); }))

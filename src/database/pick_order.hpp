@@ -1,7 +1,7 @@
 // Ranks the configurations that a group of devices has at one size.
 #pragma once
 
-#include "database/selection.hpp"
+#include "database/families.hpp"
 
 namespace hiptune {
 
@@ -9,7 +9,7 @@ namespace hiptune {
 struct Pick {
   const Record* record;
   const Record::Row* row;
-  /// It went wrong at another size, so it can be trusted only where it was measured.
+  /// Set if the configuration failed at another size, and so is trusted only where it was measured.
   bool exact_size_only = false;
 
   double time_ms() const { return row == record->rows.data() ? record->timing.time : row->time_ms; }

@@ -195,4 +195,12 @@ void validate(const Record& record, const std::string& origin, ParsedConditions&
   }
 }
 
+MatchLevel match_level(const Record& record, const Target& device) {
+  if (record.device.architecture != plain_architecture(device.architecture))
+    return record.vendor == name_of(device.backend) ? MatchLevel::vendor : MatchLevel::global;
+  const bool is_same =
+      record.device.name == device.name && record.device.compute_units == device.compute_units;
+  return is_same ? MatchLevel::device : MatchLevel::architecture;
+}
+
 }  // namespace hiptune

@@ -5,7 +5,7 @@
 
 #include "hiptune/database.hpp"
 #include "hiptune/expression.hpp"
-#include "launch/target.hpp"
+#include "model/built_in_names.hpp"
 #include "support/files.hpp"
 
 namespace hiptune {
@@ -64,5 +64,8 @@ std::string objective_text(const Objective& objective);
 
 /// Returns the record that stands for two of one key, with `later` measured or added last.
 Record merged(const Record& earlier, const Record& later);
+
+/// Says what the record's device has in common with this one.
+MatchLevel match_level(const Record& record, const Target& device);
 
 }  // namespace hiptune

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "expression/syntax.hpp"
-#include "support/error.hpp"
+#include "support/messages.hpp"
 #include "support/text.hpp"
 
 namespace hiptune {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "support/error.hpp"
+#include "support/messages.hpp"
 #include "support/text.hpp"
 #include "support/value_json.hpp"
 

@@ -7,7 +7,7 @@
 #include <limits>
 #include <numeric>
 
-#include "support/error.hpp"
+#include "support/messages.hpp"
 #include "support/text.hpp"
 
 namespace hiptune::expression {

@@ -6,7 +6,7 @@
 #include <charconv>
 #include <optional>
 
-#include "support/error.hpp"
+#include "support/messages.hpp"
 
 namespace hiptune::expression {
 namespace {

@@ -13,7 +13,7 @@ namespace {
 /// objects that those use are destroyed.
 class LiveQueues {
  public:
-  /// It is never destroyed, since a static launcher may outlive any other static object.
+  /// The list is never destroyed, since a static launcher may outlive any other static object.
   static LiveQueues& all() {
     static LiveQueues* queues = [] {
       // A forked child has the queues, but not their threads.

@@ -16,7 +16,7 @@ struct CallSite {
   bool is_capturing = false;
 };
 
-/// It refers to the arguments and the site, and so lives no longer than the call.
+/// Refers to the caller's arguments and site, and so must not outlive the call.
 struct ConcreteCall {
   ConcreteCall(const LauncherSetup& setup, CallArguments arguments, const CallSite& site);
 

@@ -4,7 +4,7 @@
 
 #include <boost/container/small_vector.hpp>
 
-#include "database/selection.hpp"
+#include "database/families.hpp"
 #include "expression/definitions.hpp"
 #include "launcher/array_lengths.hpp"
 #include "launcher/call_signature.hpp"
@@ -47,7 +47,7 @@ std::vector<SizeRange> CallClass::exact_ranges() const {
 
 std::vector<Expression> key_of(const ValidatedProblem& problem, const LauncherOptions& options) {
   std::vector<Expression> key;
-  const std::string where = problem.name + ": LauncherOptions::key";
+  const std::string where = problem.name + ": " + option_name("LauncherOptions::key");
   Definitions definitions;
   for (const auto& [name, meaning] : problem.definitions)
     definitions.add(name, definitions.expand(meaning));
@@ -163,7 +163,7 @@ std::optional<CallClass> CallClassifier::classify(const Record& record) const {
   return call;
 }
 
-/// Those keys held only the positive values, and had one more size that stood for the description.
+/// Keys of version 0.2 held only positive values, and one more size for the description.
 std::string CallClassifier::older_key(const Record& record) const {
   Value::List values;
   if (record.evidence.is_of_older_kind()) {

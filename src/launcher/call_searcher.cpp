@@ -29,8 +29,8 @@ std::string no_winner_message(const Results& results) {
       example.message, example.log)));
 }
 
-std::unique_ptr<Turn> CallSearcher::take_turn(const Options& options) {
-  return std::make_unique<Turn>(turn_mutex_, setup_.cache_file("-search"), options);
+std::unique_ptr<SearchLock> CallSearcher::lock_searches(const Options& options) {
+  return std::make_unique<SearchLock>(turn_mutex_, setup_.cache_file("-search"), options);
 }
 
 Results CallSearcher::search(Snapshot& snapshot, const SearchJob& job) {
@@ -101,7 +101,7 @@ void CallSearcher::search_in_background(std::shared_ptr<Snapshot> snapshot, Sear
        job = std::move(job)](const std::stop_token& stop) mutable {
         try {
           job.options.stop = stop;
-          const std::unique_ptr<Turn> turn = take_turn(job.options);
+          const std::unique_ptr<SearchLock> lock = lock_searches(job.options);
           const EvidenceIndex::Entries tuned = store_.index()->tuned_for(job.call_class, {});
           if (tuned.empty()) {
             const Results results = search(*snapshot, job);

@@ -5,8 +5,8 @@
 
 #include "launcher/background_queue.hpp"
 #include "launcher/evidence_store.hpp"
+#include "launcher/search_lock.hpp"
 #include "launcher/snapshot.hpp"
-#include "launcher/turn.hpp"
 
 namespace hiptune {
 
@@ -26,8 +26,9 @@ class CallSearcher {
       : setup_(setup), store_(store), on_change_(std::move(on_change)) {}
 
   /// Searches that shared a GPU would spoil each other's times.
-  std::unique_ptr<Turn> take_turn(const Options& options);
-  /// The caller must have the turn. A search that is cut short resumes with the next such call.
+  std::unique_ptr<SearchLock> lock_searches(const Options& options);
+  /// The caller must hold the search lock. A search that is cut short resumes with the next such
+  /// call.
   Results search(Snapshot& snapshot, const SearchJob& job);
 
   /// Returns false where the key has had its search, or must wait for room.

@@ -127,17 +127,16 @@ CallSignature::CallSignature(const ValidatedProblem& problem, const LauncherOpti
   for (const Slot& slot : offered) {
     known.push_back(slot.name);
     if (slot.kind == Slot::Kind::buffer && std::ranges::count(names_, slot.name) == 0)
-      throw InputError(
-          fmt::format("LauncherOptions::signature: it lacks the buffer {}", slot.name));
+      throw option_error("LauncherOptions::signature", "it lacks the buffer {}", slot.name);
   }
   for (const std::string& name : names_) {
     const auto slot = std::ranges::find(offered, name, &Slot::name);
     if (slot == offered.end()) {
-      throw InputError(fmt::format("LauncherOptions::signature: {}",
-                                   unknown_name("size, free scalar or buffer", name, known)));
+      throw option_error("LauncherOptions::signature", "{}",
+                         unknown_name("size, free scalar or buffer", name, known));
     }
     if (std::ranges::count(names_, name) > 1)
-      throw InputError(fmt::format("LauncherOptions::signature: it has {} twice", name));
+      throw option_error("LauncherOptions::signature", "it has {} twice", name);
     slots_.push_back(*slot);
   }
   std::set<std::string> read = names_read_by(problem);
@@ -188,8 +187,8 @@ void CallSignature::check_buffer(std::size_t place, const LaunchArgument& given,
                                   : fmt::format("a type of {} bytes", given.element_bytes)));
   }
   if (reinterpret_cast<std::uintptr_t>(given.pointer) % slot.alignment != 0)
-    refuse(place, fmt::format("is not aligned to {} bytes; see LauncherOptions::alignment",
-                              slot.alignment));
+    refuse(place, fmt::format("is not aligned to {} bytes; see {}", slot.alignment,
+                              option_name("LauncherOptions::alignment")));
 }
 
 void CallSignature::check_range(std::size_t place, const LaunchArgument& given) const {

@@ -20,7 +20,7 @@ void relocate_sources(ProblemDefinition& problem, const ValidatedProblem& valida
       path = fs::absolute(validated.origin.file.parent_path() / path).lexically_normal();
   };
   const auto relocate = [&](Path& path, const Source& source) {
-    if (!validated.origin.built_in) return make_absolute(path);
+    if (!validated.origin.is_embedded) return make_absolute(path);
     path = path.filename();
     replace_file(folder / path, source.whole_text());
   };

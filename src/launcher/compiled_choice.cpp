@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "engine/limits.hpp"
+#include "engine/run_evidence.hpp"
 #include "support/hash.hpp"
-#include "tuning/evidence.hpp"
-#include "tuning/limits.hpp"
 #include "workers/compile_cache.hpp"
 
 namespace hiptune {
@@ -102,10 +102,7 @@ CompiledChoice ChoiceCompiler::compile(const Instance& instance, const Assignmen
   };
   require_limits();
   const RequestMaker request_in = [&](const CodeStyle& style) {
-    return CompileRequest{.code = instance.code(parameters, candidate.workloads, style),
-                          .architecture = target.architecture,
-                          .wave_size = target.wave_size,
-                          .offline = style.offline};
+    return instance.compile_request(parameters, candidate.workloads, style);
   };
   const std::vector<CodeStyle> styles =
       styles_for(problem, problem.kernel_source, problem.launches, kind).all;

@@ -3,10 +3,10 @@
 
 #include <mutex>
 
-#include "launch/program.hpp"
+#include "engine/compiler_choice.hpp"
+#include "engine/session_state.hpp"
+#include "model/program.hpp"
 #include "problem/instance.hpp"
-#include "tuning/compiler_choice.hpp"
-#include "tuning/session_state.hpp"
 
 namespace hiptune {
 

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "tuning/option_checks.hpp"
+#include "engine/option_checks.hpp"
 
 namespace hiptune {
 

@@ -49,14 +49,6 @@ double logarithm_of(std::int64_t size) {
 
 }  // namespace
 
-MatchLevel match_level(const Record& record, const Target& device) {
-  if (record.device.architecture != plain_architecture(device.architecture))
-    return record.vendor == name_of(device.backend) ? MatchLevel::vendor : MatchLevel::global;
-  const bool is_same =
-      record.device.name == device.name && record.device.compute_units == device.compute_units;
-  return is_same ? MatchLevel::device : MatchLevel::architecture;
-}
-
 EvidenceIndex::EvidenceIndex(const LauncherSetup& setup, Databases databases,
                              const Database* shipped)
     : setup_(setup), databases_(std::move(databases)), shipped_(shipped) {
@@ -247,7 +239,7 @@ EvidenceIndex::Finding EvidenceIndex::find(const Assignment& parameters, const C
     for (const Entry* entry : failures) {
       if (classifier.covers(call, ranges, entry->call) &&
           failure_counts_for(demand, entry->record->evidence))
-        return {Standing::doubtful, entry};
+        return {Standing::failed_nearby, entry};
     }
     return {};
   }

@@ -10,8 +10,6 @@ namespace hiptune {
 
 using Databases = std::vector<std::shared_ptr<const Database>>;
 
-MatchLevel match_level(const Record& record, const Target& device);
-
 /// Says which stored verdicts count for a call.
 struct Demand {
   /// The call's judge. A reference's verdict also counts where the baseline's would do.
@@ -31,8 +29,8 @@ class EvidenceIndex {
   };
   using Entries = std::vector<const Entry*>;
 
-  /// `doubtful` means that the configuration has failed on a call of the same class.
-  enum class Standing { unknown, passed, doubtful, failed };
+  /// `failed_nearby` means that the configuration has failed on a call of the same class.
+  enum class Standing { unknown, passed, failed_nearby, failed };
   struct Finding {
     Standing standing = Standing::unknown;
     const Entry* entry = nullptr;

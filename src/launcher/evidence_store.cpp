@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 #include <sys/stat.h>
 
+#include "strategies/warm_start_from_databases.hpp"
 #include "support/file_lock.hpp"
-#include "tuning/priors.hpp"
 
 namespace hiptune {
 namespace {
@@ -31,7 +31,7 @@ EvidenceStore::EvidenceStore(const LauncherSetup& setup, bool on_gpu) : setup_(s
     std::error_code unreachable;
     if (!searches && !fs::exists(own.path, unreachable)) {
       const std::string fault = fmt::format("there is no database {}", own.path.string());
-      if (options.requires_database) throw InputError("LauncherOptions::database: " + fault);
+      if (options.requires_database) throw option_error("LauncherOptions::database", "{}", fault);
       warnings_.insert(fault);
     }
     if (options.requires_database && !own.damage.empty()) throw InputError(own.damage);

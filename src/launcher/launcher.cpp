@@ -58,7 +58,7 @@ struct Binding {
 };
 
 /// The calls of one shape on one stream, whose mutex guards all else in it.
-struct Route {
+struct DispatchTarget {
   StreamState* stream = nullptr;
   std::optional<CallLayout> layout = {};
   std::uint64_t epoch = 0;
@@ -90,7 +90,7 @@ class Launcher::State {
 
   const LaunchChoice& launch(void* stream, CallArguments arguments) {
     const CallShape key = key_of(stream, arguments);
-    Route& route = route_for(key, stream);
+    DispatchTarget& route = route_for(key, stream);
     std::unique_lock lock(route.stream->mutex);
     const Binding* const known = binding_for(route, arguments, stream);
     if (known == nullptr) [[unlikely]] {
@@ -120,16 +120,16 @@ class Launcher::State {
     return key;
   }
 
-  Route& route_for(const CallShape& key, void* stream) {
+  DispatchTarget& route_for(const CallShape& key, void* stream) {
     {
       const std::shared_lock lock(mutex_);
-      if (const auto known = routes_.find(key); known != routes_.end()) return known->second;
+      if (const auto known = targets_.find(key); known != targets_.end()) return known->second;
     }
     const std::scoped_lock lock(mutex_);
     const CallShape stream_key(key.begin(), key.begin() + kStreamKeySize);
     StreamState& state = streams_[stream_key];
     if (!state.device) state.device = loaded_.runtime->attach(stream);
-    return routes_.try_emplace(key, Route{.stream = &state}).first->second;
+    return targets_.try_emplace(key, DispatchTarget{.stream = &state}).first->second;
   }
 
   bool serves(Binding& binding, CallArguments arguments) const {
@@ -139,7 +139,7 @@ class Launcher::State {
     return setup_.classifier.covers(binding.decision.passed, binding.decision.ranges, binding.call);
   }
 
-  const Binding* binding_for(Route& route, CallArguments arguments, void* stream) const {
+  const Binding* binding_for(DispatchTarget& route, CallArguments arguments, void* stream) const {
     if (route.bindings.empty() || route.epoch != planner_.epoch()) return nullptr;
     const LayoutCode layout = route.layout->code_of(arguments);
     for (Binding& binding : route.bindings) {
@@ -151,7 +151,7 @@ class Launcher::State {
     return nullptr;
   }
 
-  const LaunchChoice& decide_and_launch(Route& route, std::int64_t context, void* stream,
+  const LaunchChoice& decide_and_launch(DispatchTarget& route, std::int64_t context, void* stream,
                                         CallArguments arguments) {
     constexpr std::size_t kMostBindings = 32;
     const std::uint64_t epoch = planner_.epoch();
@@ -215,7 +215,7 @@ class Launcher::State {
   /// Guards the next two maps, but not what they hold.
   std::shared_mutex mutex_;
   std::map<CallShape, StreamState> streams_;
-  std::map<CallShape, Route> routes_;
+  std::map<CallShape, DispatchTarget> targets_;
 };
 
 /// A forked child has none of the other threads, which may have held any lock. It therefore leaves

@@ -1,9 +1,9 @@
 #include "launcher/launcher_setup.hpp"
 
+#include "engine/metrics.hpp"
+#include "engine/option_checks.hpp"
+#include "engine/run_evidence.hpp"
 #include "support/hash.hpp"
-#include "tuning/evidence.hpp"
-#include "tuning/metrics.hpp"
-#include "tuning/option_checks.hpp"
 
 namespace hiptune {
 namespace {
@@ -14,7 +14,7 @@ LauncherOptions checked(LauncherOptions options, const ProblemDefinition& proble
   check_objectives(options.tuning);
   check_options(options.session);
   if (options.tuning.output || options.session.job != nullptr)
-    throw InputError("LauncherOptions: a launcher takes neither Options::output nor an MpiJob");
+    throw InputError("a launcher takes neither an output file nor an MPI job");
   // The application may change its folder later.
   for (std::optional<Path>* path : {&options.database, &options.session.cache_folder}) {
     if (*path) *path = std::filesystem::absolute(**path);

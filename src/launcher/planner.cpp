@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "engine/metrics.hpp"
 #include "launcher/selection.hpp"
-#include "tuning/metrics.hpp"
 
 namespace hiptune {
 
@@ -34,7 +34,7 @@ Decision Planner::decide(const ConcreteCall& call) {
 Results Planner::tune(const ConcreteCall& call, Options options, const SessionOptions& session) {
   if (call.site.is_capturing)
     throw Error(setup_.problem.name + ": it cannot be tuned while a stream is captured");
-  if (options.output) throw InputError("Options::output: a launcher writes no results file");
+  if (options.output) throw option_error("Options::output", "a launcher writes no results file");
   options.precision = call.options.precision;
   options.sizes = call.options.sizes;
   options.scalars = call.options.scalars;

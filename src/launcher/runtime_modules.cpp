@@ -5,7 +5,7 @@
 #include <dlfcn.h>
 #include <link.h>
 
-#include "launch/unusable_gpu.hpp"
+#include "model/unusable_gpu.hpp"
 #include "support/installation.hpp"
 
 namespace hiptune {

@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include "database/record.hpp"
+#include "engine/trial_recorder.hpp"
 #include "launcher/given_strides.hpp"
 #include "support/figures.hpp"
 #include "support/hash.hpp"
-#include "tuning/trial_recorder.hpp"
 
 namespace hiptune {
 namespace {
@@ -140,8 +140,8 @@ SearchJob Selection::search_job(Options options, bool is_fallback) {
 
 /// Returns whether there is a decision already, as there is for a call that writes nothing.
 bool Selection::search(bool is_fallback) {
-  check_turn_.reset();
-  const std::unique_ptr<Turn> turn = planner_.searcher_.take_turn(call_.options);
+  check_lock_.reset();
+  const std::unique_ptr<SearchLock> lock = planner_.searcher_.lock_searches(call_.options);
   indices_.push_back(planner_.store_.index());
   if (!is_fallback && !tuned_records().empty()) return false;
   const SearchJob job = search_job(call_.options, is_fallback);
@@ -168,7 +168,7 @@ void Selection::start_background_search() {
 Results Selection::tune(Options options, const SessionOptions& session) {
   functions_ = Functions::all;
   if (!setup_.problem.is_verified()) require_given_strides(call_);
-  const std::unique_ptr<Turn> turn = planner_.searcher_.take_turn(options);
+  const std::unique_ptr<SearchLock> lock = planner_.searcher_.lock_searches(options);
   const SearchJob job = search_job(std::move(options), false);
   Snapshot own(setup_, call_, functions_, session);
   return planner_.searcher_.search(own, job);
@@ -237,9 +237,9 @@ bool Selection::consider(const Contender& contender) {
       contenders_.compiled(contender.parameters) == nullptr)
     return false;
   EvidenceIndex::Finding finding = find(contender.parameters);
-  if (finding.standing == Standing::unknown && may_check_ && !check_turn_) {
-    check_turn_ =
-        std::make_unique<Turn>(planner_.check_mutex_, setup_.cache_file("-check"), call_.options);
+  if (finding.standing == Standing::unknown && may_check_ && !check_lock_) {
+    check_lock_ = std::make_unique<SearchLock>(planner_.check_mutex_, setup_.cache_file("-check"),
+                                               call_.options);
     indices_.push_back(planner_.store_.index());
     finding = find(contender.parameters);
   }
@@ -248,14 +248,14 @@ bool Selection::consider(const Contender& contender) {
                   {.passed = finding.entry->call, .ranges = std::move(finding.ranges)});
   }
   if (finding.standing == Standing::unknown) return may_check_ && check(contender, false);
-  doubted_.push_back(contender);
+  failed_before_.push_back(contender);
   return false;
 }
 
 bool Selection::check(const Contender& contender, bool has_failed_before) {
   const std::string name = call_.call_class.bucket() + describe(contender.parameters);
   if (!has_failed_before && !planner_.is_worth_a_check(name)) {
-    doubted_.push_back(contender);
+    failed_before_.push_back(contender);
     return false;
   }
   const bool needs_judge =
@@ -314,8 +314,8 @@ bool Selection::try_last_resorts() {
   const auto has_failed_here = [&](const Contender& one) {
     return find(one.parameters).standing == Standing::failed;
   };
-  const bool is_known_hopeless =
-      !doubted_.empty() && checks_ == 0 && std::ranges::all_of(doubted_, has_failed_here);
+  const bool is_known_hopeless = !failed_before_.empty() && checks_ == 0 &&
+                                 std::ranges::all_of(failed_before_, has_failed_here);
   if (searches && !is_known_hopeless &&
       narrow_passes_.size() < considered_.size() + (prefers_search ? 1 : 0)) {
     narrow_passes_.clear();
@@ -326,8 +326,8 @@ bool Selection::try_last_resorts() {
     return true;
   }
   if (accept_on_usual_data()) return true;
-  const std::vector<Contender> doubted = doubted_;
-  return std::ranges::any_of(doubted, [&](const Contender& one) { return check(one, true); }) ||
+  const std::vector<Contender> failed = failed_before_;
+  return std::ranges::any_of(failed, [&](const Contender& one) { return check(one, true); }) ||
          accept_on_usual_data();
 }
 
@@ -353,7 +353,8 @@ void Selection::store(const SingleCheck& check) {
   record.evidence.overlaps = call_.record.evidence.overlaps;
   record.evidence.alignment = call_.record.evidence.alignment;
   for (const Expression& constraint : setup_.problem.constraints) {
-    if (!setup_.problem.origin.built_in) record.conditions.push_back(constraint.text());
+    // The records that come with a problem hold its constraints already.
+    if (setup_.problem.records.empty()) record.conditions.push_back(constraint.text());
   }
   add_verdict(check.trial, record);
   indices_.push_back(planner_.store_.add_check(record));
@@ -366,8 +367,8 @@ LaunchChoice Selection::choice_of(const Contender& contender) const {
   const std::optional<std::string> outcome = planner_.searcher_.outcome_for(call_.call_class);
   if (contender.source == nullptr || contender.row->time_ms == 0) {
     const std::string reason =
-        !first_failure_.empty() ? first_failure_
-        : !doubted_.empty()     ? describe(doubted_[0].parameters) + " has failed before"
+        !first_failure_.empty()   ? first_failure_
+        : !failed_before_.empty() ? describe(failed_before_[0].parameters) + " has failed before"
         : !contenders_.first_obstacle().empty() ? contenders_.first_obstacle()
         : may_check_                            ? "no record suits"
                                                 : "no winner has passed for such a call";
@@ -462,7 +463,7 @@ Decision Selection::unchecked_baseline() {
         setup_.problem.name, describe(*baseline),
         call_.site.is_capturing ? "Make the call once before capturing a graph"
         : !obstacle_.empty()    ? "But " + obstacle_
-                                : "Choose a LauncherOptions::when_untuned that may check"));
+                                : "Choose a `when_untuned` that may check"));
   }
   LaunchChoice choice = choice_of({*baseline});
   if (call_.site.is_capturing) {

@@ -61,14 +61,14 @@ class Selection {
   std::vector<EvidenceStore::Index> indices_;
   Contenders contenders_;
   std::optional<std::optional<Assignment>> judge_;
-  std::unique_ptr<Turn> check_turn_;
+  std::unique_ptr<SearchLock> check_lock_;
   std::unique_ptr<Snapshot> snapshot_;
 
   std::set<std::string> considered_;
   int checks_ = 0;
-  /// Those that were passed over for a stored failure, and those that have failed only on wider
+  /// The contenders skipped for a stored failure, and those that have failed only on wider
   /// data just now.
-  std::vector<Contender> doubted_;
+  std::vector<Contender> failed_before_;
   std::vector<std::pair<Contender, SingleCheck>> narrow_passes_;
   std::string first_failure_;
   std::vector<std::string> warnings_;

@@ -1,9 +1,9 @@
 // A copy of one call's buffers, on which workers search and check without touching the originals.
 #pragma once
 
+#include "engine/search_run.hpp"
+#include "engine/single_check.hpp"
 #include "launcher/call.hpp"
-#include "tuning/search_run.hpp"
-#include "tuning/single_check.hpp"
 
 namespace hiptune {
 

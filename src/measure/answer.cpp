@@ -38,8 +38,8 @@ void Answer::retake() {
   checksum_ = checksum();
 }
 
-void Answer::allow(const Allowance& allowance, std::optional<double> mean_square) {
-  allowance_ = allowance;
+void Answer::set_bound(const ErrorBound& bound, std::optional<double> mean_square) {
+  bound_ = bound;
   mean_square_ = mean_square;
 }
 
@@ -55,19 +55,19 @@ Comparison Answer::comparison() const {
           .count = components(),
           .type = static_cast<int>(component_of(spec().type)),
           .is_complex = static_cast<int>(is_complex(spec().type)),
-          .relative = allowance_.relative,
-          .absolute = allowance_.absolute,
-          .typical = allowance_.typical,
-          .follows_start = static_cast<int>(allowance_.follows_start),
+          .relative = bound_.relative,
+          .absolute = bound_.absolute,
+          .typical = bound_.typical,
+          .follows_start = static_cast<int>(bound_.follows_start),
           .skips_unwritten = 0};
 }
 
 /// A miss is near if it is small beside the tolerance, or no more than 16-bit arithmetic explains.
 std::string Answer::advice() const {
   const double largest = utilities_->differences(comparison()).largest_error;
-  if (largest == 0 || largest > std::clamp(32 * allowance_.relative, 0x1p-7, 0x1p-4)) return {};
+  if (largest == 0 || largest > std::clamp(32 * bound_.relative, 0x1p-7, 0x1p-4)) return {};
   return fmt::format(" (if that is only rounding, give {} \"tolerance\": {:.1g})", spec().name,
-                     rounded_up(std::max(2 * largest, allowance_.relative)));
+                     rounded_up(std::max(2 * largest, bound_.relative)));
 }
 
 std::string Answer::explain(std::uint64_t component) const {
@@ -84,38 +84,38 @@ std::string Answer::explain(std::uint64_t component) const {
                   got == start && !spec().any_order ? " (as before the launch)" : "",
                   format_component(type, wanted));
   const double error = std::abs(component_value(type, got) - component_value(type, wanted));
-  if (!std::isfinite(error) || (is_integer(type) && allowance_.relative + allowance_.absolute == 0))
+  if (!std::isfinite(error) || (is_integer(type) && bound_.relative + bound_.absolute == 0))
     return text;
-  double typical = allowance_.typical;
+  double typical = bound_.typical;
   if (buffer_->scales() != nullptr)
     utilities_->device().download(&typical, buffer_->scales() + index * sizeof(double),
                                   sizeof(double));
   const double scale =
       std::max({typical, std::abs(component_value(type, wanted)),
-                allowance_.follows_start ? std::abs(component_value(type, start)) : 0});
+                bound_.follows_start ? std::abs(component_value(type, start)) : 0});
   return fmt::format("{}: an error of {:.2g}, where {:.2g} is allowed{}", text, error,
-                     allowance_.absolute + allowance_.relative * scale, advice());
+                     bound_.absolute + bound_.relative * scale, advice());
 }
 
 std::optional<std::string> Answer::judge_averages() const {
-  if (!mean_square_ && !allowance_.limits_average) return std::nullopt;
+  if (!mean_square_ && !bound_.limits_average) return std::nullopt;
   const Differences all = utilities_->differences(comparison());
   const double mean_square = all.sum_of_squared_differences / static_cast<double>(spec().count);
   if (mean_square_ && mean_square > *mean_square_) {
     return fmt::format("the mean squared error of {} is {:.3g}, over the limit of {}", spec().name,
                        mean_square, *mean_square_);
   }
-  if (!allowance_.limits_average || all.compared == 0) return std::nullopt;
+  if (!bound_.limits_average || all.compared == 0) return std::nullopt;
   // Rounding takes few elements near the tolerance, whereas a wrong factor takes them all.
   const double average = std::sqrt(all.sum_of_squared_errors / static_cast<double>(all.compared));
-  if (average > allowance_.relative / 4) {
+  if (average > bound_.relative / 4) {
     return fmt::format("{} has an average relative error of {:.2g}, where {:.2g} is allowed{}",
-                       spec().name, average, allowance_.relative / 4, advice());
+                       spec().name, average, bound_.relative / 4, advice());
   }
   // A few changes may all be such as a rounding the other way would undo.
   constexpr std::uint64_t kEnoughChanges = 64;
   const double share = all.sum_of_squared_differences / all.sum_of_squared_changes;
-  if (allowance_.limits_share_of_change && components() - summary_.unchanged >= kEnoughChanges &&
+  if (bound_.limits_share_of_change && components() - summary_.unchanged >= kEnoughChanges &&
       share > 0.5) {
     return fmt::format("the errors of {} are {:.0f}% of the reference's change to it{}",
                        spec().name, 100 * std::sqrt(share), advice());
@@ -125,9 +125,9 @@ std::optional<std::string> Answer::judge_averages() const {
 
 BufferAccuracy Answer::accuracy() const {
   return {.name = spec().name,
-          .relative = allowance_.relative,
-          .absolute = allowance_.absolute,
-          .typical = allowance_.typical,
+          .relative = bound_.relative,
+          .absolute = bound_.absolute,
+          .typical = bound_.typical,
           .largest_error = utilities_->differences(comparison()).largest_error};
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "hiptune/verification.hpp"
-#include "measure/allowance.hpp"
+#include "measure/error_bound.hpp"
 #include "measure/guarded_buffer.hpp"
 
 namespace hiptune {
@@ -17,9 +17,9 @@ class Answer {
   const Summary& summary() const { return summary_; }
   std::uint64_t components() const { return buffer_->elements().components(); }
   const ResultScale& scale() const { return scale_; }
-  const Allowance& allowance() const { return allowance_; }
+  const ErrorBound& bound() const { return bound_; }
   /// CLBlast's limit on the mean squared error is absolute, and so suits only the usual data.
-  void allow(const Allowance& allowance, std::optional<double> mean_square = std::nullopt);
+  void set_bound(const ErrorBound& bound, std::optional<double> mean_square = std::nullopt);
 
   /// Returns what the device needs to compare the buffer's present content with this.
   Comparison comparison() const;
@@ -46,7 +46,7 @@ class Answer {
   std::unique_ptr<Allocation> values_;
   Summary summary_;
   ResultScale scale_;
-  Allowance allowance_;
+  ErrorBound bound_;
   std::optional<double> mean_square_;
   std::uint64_t checksum_ = 0;
 };

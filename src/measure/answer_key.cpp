@@ -58,7 +58,7 @@ std::string AnswerKey::call_back() {
     copy.push(0, bytes);
   }
   device.synchronize();
-  std::string verdict = context_.call_back({Errand::Kind::run_callback});
+  std::string verdict = context_.call_back({HostRequest::Kind::run_callback});
   for (GuardedBuffer& buffer : buffers_.buffers()) {
     const std::uint64_t bytes = buffer.spec().byte_range().size();
     if (buffer.loan() != nullptr && buffer.spec().role == Role::input) {
@@ -94,7 +94,7 @@ void AnswerKey::run_reference(DataSet set, bool from_the_start) {
     buffers_.run(calls);
     device.synchronize();
   }
-  // This tells the coordinator how long a run takes, and so how long the next may.
+  // Announce the run, so that the coordinator learns how long the next one may take.
   context_.announce({.test_case = test_case_, .data = set});
 }
 
@@ -149,7 +149,7 @@ void AnswerKey::learn_usual() {
   if (has_reference()) {
     const auto run = [&] {
       run_reference(DataSet::usual, true);
-      if (const auto complaint = buffers_.inspect({})) throw Error(complaint->text);
+      if (const auto violation = buffers_.inspect({})) throw Error(violation->text);
     };
     run();
     // What the reference leaves unwritten must be expected to hold the new poison.
@@ -194,10 +194,10 @@ void AnswerKey::keep_answers(DataSet set) {
       answers.try_emplace(i, context_.utilities, buffer);
   }
   sheets_[set].answers = std::move(answers);
-  set_allowances(set);
+  set_error_bounds(set);
 }
 
-void AnswerKey::set_allowances(DataSet set) {
+void AnswerKey::set_error_bounds(DataSet set) {
   const auto noise_on = [this](DataSet data, std::size_t index) {
     const std::optional<Noises>& noises = sheets_.at(data).noises;
     return noises ? noises->at(index) : Noise();
@@ -205,12 +205,12 @@ void AnswerKey::set_allowances(DataSet set) {
   for (auto& [index, answer] : sheets_.at(set).answers) {
     const Noise noise = noise_on(set, index);
     if (set == DataSet::usual) {
-      answer.allow(usual_allowance(answer.spec(), answer.scale(), noise),
-                   answer.spec().tolerance.mean_square);
+      answer.set_bound(usual_error_bound(answer.spec(), answer.scale(), noise),
+                       answer.spec().tolerance.mean_square);
     } else {
-      answer.allow(further_allowance(answer.spec(), answer.scale(), noise,
-                                     usual().at(index).scale().typical,
-                                     noise_on(DataSet::usual, index)));
+      answer.set_bound(further_error_bound(answer.spec(), answer.scale(), noise,
+                                           usual().at(index).scale().typical,
+                                           noise_on(DataSet::usual, index)));
     }
   }
 }
@@ -263,8 +263,8 @@ void AnswerKey::recall(DataSet set) {
 std::optional<std::string> AnswerKey::learn(DataSet set) {
   make_room();
   run_reference(set, true);
-  if (const auto complaint = buffers_.inspect({}))
-    return "the reference makes a " + complaint->text;
+  if (const auto violation = buffers_.inspect({}))
+    return "the reference makes a " + violation->text;
   try {
     keep_answers(set);
   } catch (const OutOfDeviceMemory&) {
@@ -369,7 +369,7 @@ void AnswerKey::measure_noise(DataSet set) {
     }
   }
   sheet.noises = std::move(noises);
-  set_allowances(set);
+  set_error_bounds(set);
 }
 
 bool AnswerKey::calibrate(DataSet set) {

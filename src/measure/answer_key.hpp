@@ -1,8 +1,8 @@
 // The right results at one size, on every set of data.
 #pragma once
 
-#include "launch/measurement.hpp"
 #include "measure/noise.hpp"
+#include "model/measurement.hpp"
 
 namespace hiptune {
 
@@ -68,7 +68,7 @@ class AnswerKey {
   void make_room(bool takes_all = false);
   void recall(DataSet set);
   void measure_noise(DataSet set);
-  void set_allowances(DataSet set);
+  void set_error_bounds(DataSet set);
 
   const CheckContext& context_;
   std::size_t test_case_;

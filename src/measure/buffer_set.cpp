@@ -218,10 +218,10 @@ void BufferSet::sort_results() {
   }
 }
 
-std::optional<Complaint> BufferSet::inspect(const Answers& answers, Leftovers leftovers) {
+std::optional<Violation> BufferSet::inspect(const Answers& answers, Leftovers leftovers) {
   Device& device = utilities_->device();
   const std::vector<GuardedBuffer*> buffers = all_buffers();
-  if (stray_write_in_region_) return Complaint{*stray_write_in_region_};
+  if (stray_write_in_region_) return Violation{*stray_write_in_region_};
   if (buffers.empty()) {
     device.synchronize();
     return std::nullopt;
@@ -249,13 +249,13 @@ std::optional<Complaint> BufferSet::inspect(const Answers& answers, Leftovers le
         (answers.contains(i) && findings[i].value_search_pending != 0))
       throw Error("the device did not run the kernels that check results");
     if (findings[i].first_changed_byte != kNothing)
-      return Complaint{buffers[i]->explain_stray_write(findings[i].first_changed_byte)};
+      return Violation{buffers[i]->explain_stray_write(findings[i].first_changed_byte)};
   }
   for (const auto& [i, answer] : answers) {
     if (findings[i].first_wrong_component != kNothing)
-      return Complaint{answer.explain(findings[i].first_wrong_component), true, answer.spec().name};
+      return Violation{answer.explain(findings[i].first_wrong_component), true, answer.spec().name};
     if (auto text = leftovers == Leftovers::poison ? answer.judge_averages() : std::nullopt)
-      return Complaint{std::move(*text), true, answer.spec().name};
+      return Violation{std::move(*text), true, answer.spec().name};
   }
   return std::nullopt;
 }

@@ -4,9 +4,9 @@
 #include <optional>
 #include <vector>
 
-#include "launch/data_sets.hpp"
 #include "measure/answer.hpp"
 #include "measure/guarded_region.hpp"
+#include "model/data_sets.hpp"
 
 namespace hiptune {
 
@@ -29,9 +29,9 @@ enum class Placement { as_in_call, apart };
 /// Each result that is compared has its answer at the index of its buffer.
 using Answers = std::map<std::size_t, Answer>;
 
-struct Complaint {
+struct Violation {
   std::string text;
-  /// Whether it is of a result's values, and not of a write to memory that is no result.
+  /// Set for wrong values in a result, and unset for a write to other memory.
   bool is_of_values = false;
   std::string buffer = {};
 };
@@ -66,9 +66,9 @@ class BufferSet {
   /// Sorts the results that may come in any order.
   void sort_results();
   /// Says what the last launches did wrong.
-  std::optional<Complaint> inspect(const Answers& answers, Leftovers leftovers = Leftovers::poison);
+  std::optional<Violation> inspect(const Answers& answers, Leftovers leftovers = Leftovers::poison);
 
-  /// This covers how the buffers start.
+  /// Returns a checksum of the buffers' initial content.
   std::uint64_t checksum() const;
 
  private:

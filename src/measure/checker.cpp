@@ -5,7 +5,7 @@
 namespace hiptune {
 namespace {
 
-/// These are in the order of Leftovers.
+/// In the order of Leftovers.
 constexpr std::array<std::string_view, 3> kLeftoverWords{
     "", ", with ordinary numbers in the outputs and workspaces",
     ", with what its last launch left in the outputs and workspaces"};
@@ -17,33 +17,33 @@ Checker::Checker(CheckContext context) : context_(std::move(context)) {
     keys_.push_back(std::make_unique<AnswerKey>(context_, keys_.size()));
 }
 
-std::optional<Complaint> Checker::judge(const Attempt& attempt, const Answers& answers) {
+std::optional<Violation> Checker::judge(const Attempt& attempt, const Answers& answers) {
   AnswerKey& key = *keys_[attempt.test_case];
-  std::optional<Complaint> complaint = key.buffers().inspect(answers, attempt.leftovers);
-  if (complaint && complaint->is_of_values && key.calibrate(attempt.set))
-    complaint = key.buffers().inspect(answers, attempt.leftovers);
-  if (!complaint &&
+  std::optional<Violation> violation = key.buffers().inspect(answers, attempt.leftovers);
+  if (violation && violation->is_of_values && key.calibrate(attempt.set))
+    violation = key.buffers().inspect(answers, attempt.leftovers);
+  if (!violation &&
       context_.setup.cases[attempt.test_case].callback == DeviceCallback::Kind::check) {
     if (std::string verdict = key.call_back(); !verdict.empty())
-      complaint = Complaint{.text = std::move(verdict), .is_of_values = true};
+      violation = Violation{.text = std::move(verdict), .is_of_values = true};
   }
-  return key.dropped().contains(attempt.set) ? std::nullopt : complaint;
+  return key.dropped().contains(attempt.set) ? std::nullopt : violation;
 }
 
-std::optional<Complaint> Checker::run(const Entrant& entrant, const Attempt& attempt) {
+std::optional<Violation> Checker::run(const LoadedCandidate& loaded, const Attempt& attempt) {
   AnswerKey& key = *keys_[attempt.test_case];
   const bool loses_leftovers =
       attempt.leftovers == Leftovers::last_launch && key.must_recall(attempt.set);
   const Answers* const answers = key.load(attempt.set);
   if (answers == nullptr) return std::nullopt;
-  context_.announce({.candidate = entrant.index,
+  context_.announce({.candidate = loaded.index,
                      .test_case = attempt.test_case,
-                     .launches = timeouts_for_first_use(*entrant.candidate),
+                     .launches = timeouts_for_first_use(*loaded.candidate),
                      .data = attempt.set,
-                     .timing = entrant.timing});
+                     .timing = loaded.timing});
   try {
     const std::vector<Call> calls =
-        key.buffers().bind(entrant.program, *entrant.candidate->workloads[attempt.test_case]);
+        key.buffers().bind(loaded.program, *loaded.candidate->workloads[attempt.test_case]);
     if (loses_leftovers) {
       key.buffers().load(DataSet::fresh);
       key.buffers().start();
@@ -60,7 +60,7 @@ std::optional<Complaint> Checker::run(const Entrant& entrant, const Attempt& att
       last_run_ms_ = milliseconds_since(start);
     }
   } catch (const KernelFault& fault) {
-    return Complaint{fault.what()};
+    return Violation{fault.what()};
   }
   return judge(attempt, *answers);
 }
@@ -75,40 +75,41 @@ bool Checker::repair(std::size_t test_case) {
   return true;
 }
 
-Measurement Checker::verdict_on(const Complaint& complaint, const Attempt& attempt,
+Measurement Checker::verdict_on(const Violation& violation, const Attempt& attempt,
                                 std::string_view circumstance) const {
   const std::string& size = context_.setup.cases[attempt.test_case].label;
-  const bool is_by_baseline = context_.setup.reference_is_baseline && complaint.is_of_values &&
+  const bool is_by_baseline = context_.setup.reference_is_baseline && violation.is_of_values &&
                               (!context_.setup.cases[0].callback || widens_integers(attempt.set));
   const bool may_be_meant = is_by_baseline && attempt.set == DataSet::usual;
   return {.status = Status::wrong_result,
           .message = fmt::format(
               "{}{}{}{}{}{}{}", is_by_baseline ? "it differs from the baseline: " : "",
-              complaint.text, size.empty() ? "" : ", at ", size, circumstance, on_data(attempt.set),
-              may_be_meant
-                  ? fmt::format("; if it may differ, give {} \"compare\": false", complaint.buffer)
-                  : ""),
+              violation.text, size.empty() ? "" : ", at ", size, circumstance, on_data(attempt.set),
+              may_be_meant ? fmt::format("; if it may differ, give {0} \"compare\": false, or in "
+                                         "Python name {0} in `workspaces`",
+                                         violation.buffer)
+                           : ""),
           .fails_only_on_wider_data = is_wider(attempt.set)};
 }
 
-Measurement Checker::try_once(const Entrant& entrant, const Attempt& attempt) {
-  if (!entrant.candidate->workloads[attempt.test_case]) return {};
-  std::optional<Complaint> complaint = run(entrant, attempt);
-  if (complaint && repair(attempt.test_case)) complaint = run(entrant, attempt);
-  if (!complaint) return {};
-  return verdict_on(*complaint, attempt,
+Measurement Checker::try_once(const LoadedCandidate& loaded, const Attempt& attempt) {
+  if (!loaded.candidate->workloads[attempt.test_case]) return {};
+  std::optional<Violation> violation = run(loaded, attempt);
+  if (violation && repair(attempt.test_case)) violation = run(loaded, attempt);
+  if (!violation) return {};
+  return verdict_on(*violation, attempt,
                     kLeftoverWords.at(static_cast<std::size_t>(attempt.leftovers)));
 }
 
-Measurement Checker::check(const Entrant& entrant) {
+Measurement Checker::check(const LoadedCandidate& loaded) {
   for (std::size_t i = 0; i < keys_.size(); ++i) {
-    Measurement verdict = try_once(entrant, {.test_case = i});
+    Measurement verdict = try_once(loaded, {.test_case = i});
     if (verdict.status != Status::ok) return verdict;
   }
   return {};
 }
 
-Measurement Checker::audit(const Entrant& entrant, Audit depth) {
+Measurement Checker::audit(const LoadedCandidate& loaded, Audit depth) {
   if (depth == Audit::none || usual_answers().empty()) return {};
   std::vector<Attempt> attempts;
   std::vector<Attempt> on_wider_data;
@@ -119,11 +120,11 @@ Measurement Checker::audit(const Entrant& entrant, Audit depth) {
     attempts.push_back({i, DataSet::usual, Leftovers::last_launch});
     attempts.push_back({i, DataSet::usual, Leftovers::plausible_numbers});
   }
-  // These come last, since a failure on them alone may yet be forgiven.
+  // Wider data comes last, since a failure on it alone may yet be ignored.
   if (depth == Audit::whole)
     attempts.insert(attempts.end(), on_wider_data.begin(), on_wider_data.end());
   for (const Attempt& attempt : attempts) {
-    Measurement verdict = try_once(entrant, attempt);
+    Measurement verdict = try_once(loaded, attempt);
     if (verdict.status != Status::ok) return verdict;
   }
   return {.audited = true};
@@ -136,23 +137,23 @@ DataSet Checker::load_for_timing(DataSet wanted) {
   return DataSet::usual;
 }
 
-Measurement Checker::check_timed(const Entrant& entrant, DataSet set) {
+Measurement Checker::check_timed(const LoadedCandidate& loaded, DataSet set) {
   const Attempt attempt{.set = set};
   const Answers* const answers = keys_[0]->load(set);
-  std::vector<Call> calls = buffers().bind(entrant.program, *entrant.candidate->workloads[0]);
+  std::vector<Call> calls = buffers().bind(loaded.program, *loaded.candidate->workloads[0]);
   std::erase_if(calls, [](const Call& call) { return call.timed; });
-  context_.announce({.candidate = entrant.index});
+  context_.announce({.candidate = loaded.index});
   buffers().run(calls);
-  const std::optional<Complaint> complaint =
+  const std::optional<Violation> violation =
       answers != nullptr ? judge(attempt, *answers) : std::nullopt;
-  if (!complaint || repair(0)) return {};
-  return verdict_on(*complaint, attempt, ", in a timed launch");
+  if (!violation || repair(0)) return {};
+  return verdict_on(*violation, attempt, ", in a timed launch");
 }
 
-Verification Checker::describe(const Entrant& entrant, Audit depth) {
+Verification Checker::describe(const LoadedCandidate& loaded, Audit depth) {
   Verification verification;
   if (usual_answers().empty()) return verification;
-  run(entrant, {});
+  run(loaded, {});
   for (const auto& [index, answer] : usual_answers())
     verification.buffers.push_back(answer.accuracy());
   verification.data_sets.emplace_back(name_of(DataSet::usual));

@@ -6,8 +6,8 @@
 namespace hiptune {
 
 /// A candidate that is on the device.
-struct Entrant {
-  /// This is its place in the request.
+struct LoadedCandidate {
+  /// Its place in the request.
   std::size_t index;
   const Candidate* candidate;
   LoadedProgram program;
@@ -28,20 +28,20 @@ class Checker {
   AnswerKey& tuned_key() { return *keys_[0]; }
 
   /// Runs it once at every size, on the usual data. Every row gets this.
-  Measurement check(const Entrant& entrant);
+  Measurement check(const LoadedCandidate& loaded);
   /// Returns how long the host waited for the latest launches at the tuned size.
   double last_run_ms() const { return last_run_ms_; }
   /// Runs it at every size on fresh data, over leftovers, and on wider data.
-  Measurement audit(const Entrant& entrant, Audit depth);
+  Measurement audit(const LoadedCandidate& loaded, Audit depth);
 
   /// Loads the data for timed launches, and returns the set. That is the usual one where the fresh
   /// one is wanted and cannot be had.
   DataSet load_for_timing(DataSet wanted);
   /// Judges what a timed sample left behind, after running the launches that are not timed.
-  Measurement check_timed(const Entrant& entrant, DataSet set);
+  Measurement check_timed(const LoadedCandidate& loaded, DataSet set);
 
-  /// Describes the checks, and the accuracy of the entrant, which must be right.
-  Verification describe(const Entrant& entrant, Audit depth);
+  /// Describes the checks, and the accuracy of the candidate, which must be right.
+  Verification describe(const LoadedCandidate& loaded, Audit depth);
 
  private:
   const Answers& usual_answers() const { return keys_[0]->usual(); }
@@ -52,11 +52,11 @@ class Checker {
     Leftovers leftovers = Leftovers::poison;
   };
 
-  std::optional<Complaint> run(const Entrant& entrant, const Attempt& attempt);
-  std::optional<Complaint> judge(const Attempt& attempt, const Answers& answers);
+  std::optional<Violation> run(const LoadedCandidate& loaded, const Attempt& attempt);
+  std::optional<Violation> judge(const Attempt& attempt, const Answers& answers);
   bool repair(std::size_t test_case);
-  Measurement try_once(const Entrant& entrant, const Attempt& attempt);
-  Measurement verdict_on(const Complaint& complaint, const Attempt& attempt,
+  Measurement try_once(const LoadedCandidate& loaded, const Attempt& attempt);
+  Measurement verdict_on(const Violation& violation, const Attempt& attempt,
                          std::string_view circumstance) const;
 
   CheckContext context_;

@@ -8,11 +8,11 @@ namespace hiptune {
 
 struct EnergyRequest {
   std::function<void()> launch;
-  /// This is about how long one launch takes.
+  /// The approximate time of one launch.
   double launch_ms = 0;
   /// The measurement lasts at least this long.
   double seconds = 0;
-  /// This is called every few milliseconds, to show that the device is still at work.
+  /// Called every few milliseconds, to show that the device is still at work.
   std::function<void()> on_batch;
 };
 

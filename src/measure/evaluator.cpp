@@ -49,7 +49,7 @@ Evaluator::Evaluator(Device& device, EvaluatorSetup setup, SpanSink& spans, Anno
     // A missing counter should end the run now, and not after the search.
     if (setup_.energy != EnergyOf::none) device_.joules();
   } catch (const DeviceError& error) {
-    throw InputError(fmt::format("Options::energy: it cannot be measured here: {}", error.what()));
+    throw InputError(fmt::format("energy cannot be measured here: {}", error.what()));
   }
   try {
     const ScopedTimer timer(spans_, Activity::verify);
@@ -90,10 +90,10 @@ std::vector<std::string> Evaluator::warnings() {
 }
 
 Measurement Evaluator::check(const Candidate& candidate, Audit audit) {
-  const Entrant entrant = enter(candidate, 0);
+  const LoadedCandidate loaded = load(candidate, 0);
   const ScopedTimer timer(spans_, Activity::verify);
-  Measurement result = checker_->check(entrant);
-  return has_failed(result) ? result : checker_->audit(entrant, audit);
+  Measurement result = checker_->check(loaded);
+  return has_failed(result) ? result : checker_->audit(loaded, audit);
 }
 
 double Evaluator::copy_rate(std::uint64_t bytes) {
@@ -118,81 +118,82 @@ Stopwatch::Enqueue Evaluator::enqueuer(std::vector<Call> calls) const {
   };
 }
 
-Entrant Evaluator::enter(const Candidate& candidate, std::size_t index) {
+LoadedCandidate Evaluator::load(const Candidate& candidate, std::size_t index) {
   const ScopedTimer timer(spans_, Activity::load);
   announce_({.candidate = index, .launches = timeouts_for_first_use(candidate)});
   return {.index = index, .candidate = &candidate, .program = {device_, candidate.program}};
 }
 
-Stopwatch::Enqueue Evaluator::warm_up(const Entrant& entrant, int calls) {
+Stopwatch::Enqueue Evaluator::warm_up(const LoadedCandidate& loaded, int calls) {
   BufferSet& buffers = checker_->buffers();
   const Stopwatch::Enqueue once =
-      enqueuer(buffers.bind(entrant.program, *entrant.candidate->workloads[0]));
+      enqueuer(buffers.bind(loaded.program, *loaded.candidate->workloads[0]));
   for (int call = 0; call < calls; ++call) {
-    announce_({.candidate = entrant.index});
+    announce_({.candidate = loaded.index});
     buffers.restore_results(false);
     once();
     device_.synchronize();
   }
-  announce_({.candidate = entrant.index, .launches = setup_.method.iters_inner});
+  announce_({.candidate = loaded.index, .launches = setup_.method.iters_inner});
   return stopwatch_.batch(once);
 }
 
-void Evaluator::take_sample(Entrant& entrant, const Stopwatch::Enqueue& batch,
+void Evaluator::take_sample(LoadedCandidate& loaded, const Stopwatch::Enqueue& batch,
                             bool poisons_outputs) {
-  announce_({.candidate = entrant.index, .launches = setup_.method.iters_inner});
+  announce_({.candidate = loaded.index, .launches = setup_.method.iters_inner});
   checker_->buffers().restore_results(poisons_outputs);
-  entrant.samples.push_back(stopwatch_.sample(batch));
+  loaded.samples.push_back(stopwatch_.sample(batch));
 }
 
 /// The launch of a check is neither gated nor cold, which matters little if it takes this long.
-bool Evaluator::check_shows_it_hopeless(const Entrant& entrant,
+bool Evaluator::check_shows_it_hopeless(const LoadedCandidate& loaded,
                                         std::optional<double> best_ms) const {
   constexpr double kLongMilliseconds = 20;
   const double ms = checker_->last_run_ms();
   return best_ms && setup_.target.is_gpu() && !setup_.method.iters && ms > kLongMilliseconds &&
          is_hopeless(ms, *best_ms, true) &&
-         std::ranges::all_of(entrant.candidate->workloads[0]->launches, &LaunchSpec::timed) &&
+         std::ranges::all_of(loaded.candidate->workloads[0]->launches, &LaunchSpec::timed) &&
          std::ranges::none_of(setup_.cases[0].buffers, &BufferSpec::any_order);
 }
 
-void Evaluator::take_samples(Entrant& entrant, std::optional<double> best_ms) {
+void Evaluator::take_samples(LoadedCandidate& loaded, std::optional<double> best_ms) {
   const TimingMethod& method = setup_.method;
   int warmup = method.warmup;
   // The first launch of the warm-up is timed, so that a hopeless configuration needs no other.
   if (best_ms && !method.iters && warmup > 0 && method.iters_inner == 1) {
-    take_sample(entrant, warm_up(entrant, 0), false);
-    if (is_hopeless(entrant.samples[0], *best_ms, setup_.target.is_gpu())) return;
-    entrant.samples.clear();
+    take_sample(loaded, warm_up(loaded, 0), false);
+    if (is_hopeless(loaded.samples[0], *best_ms, setup_.target.is_gpu())) return;
+    loaded.samples.clear();
     --warmup;
   }
-  const Stopwatch::Enqueue batch = warm_up(entrant, warmup);
-  while (method.iters ? std::ssize(entrant.samples) < *method.iters
-                      : wants_another_sample(entrant.samples, best_ms))
-    take_sample(entrant, batch, false);
+  const Stopwatch::Enqueue batch = warm_up(loaded, warmup);
+  while (method.iters ? std::ssize(loaded.samples) < *method.iters
+                      : wants_another_sample(loaded.samples, best_ms))
+    take_sample(loaded, batch, false);
 }
 
-std::optional<Energy> Evaluator::energy_of(const Entrant& entrant, double ms, double seconds) {
+std::optional<Energy> Evaluator::energy_of(const LoadedCandidate& loaded, double ms,
+                                           double seconds) {
   const ScopedTimer timer(spans_, Activity::time);
   BufferSet& buffers = checker_->buffers();
   const Stopwatch::Enqueue once =
-      enqueuer(buffers.bind(entrant.program, *entrant.candidate->workloads[0]));
+      enqueuer(buffers.bind(loaded.program, *loaded.candidate->workloads[0]));
   buffers.start();
   return measure_energy(device_,
                         {.launch = once, .launch_ms = ms, .seconds = seconds, .on_batch = [&] {
-                           announce_({.candidate = entrant.index});
+                           announce_({.candidate = loaded.index});
                          }});
 }
 
 /// The reference updates an in-place buffer only once, and a sorted output must start as poison.
-Measurement Evaluator::check_sample(const Entrant& entrant, DataSet set, bool had_poison) {
+Measurement Evaluator::check_sample(const LoadedCandidate& loaded, DataSet set, bool had_poison) {
   const auto rules_it_out = [&](const BufferSpec& buffer) {
     const bool is_updated = buffer.role == Role::inout || (buffer.view && buffer.view->overlaps);
     return is_updated ? setup_.method.iters_inner > 1 : buffer.any_order && !had_poison;
   };
   if (std::ranges::any_of(setup_.cases[0].buffers, rules_it_out)) return {};
   const ScopedTimer timer(spans_, Activity::verify);
-  return checker_->check_timed(entrant, set);
+  return checker_->check_timed(loaded, set);
 }
 
 /// A leader may win if the run is stopped. Other rows may go into a database, and the faster ones
@@ -211,48 +212,48 @@ bool Evaluator::deserves_audit(double ms, std::optional<double> best_ms) const {
 Measurement Evaluator::measure(const Candidate& candidate, std::optional<double> best_ms,
                                Audit audit) {
   const TimingMethod& method = setup_.method;
-  Entrant entrant = enter(candidate, 0);
+  LoadedCandidate loaded = load(candidate, 0);
   Measurement result;
   {
     const ScopedTimer timer(spans_, Activity::verify);
-    result = checker_->check(entrant);
+    result = checker_->check(loaded);
   }
   if (has_failed(result) || setup_.untimed) return result;
-  if (check_shows_it_hopeless(entrant, best_ms)) {
-    entrant.samples = {checker_->last_run_ms()};
+  if (check_shows_it_hopeless(loaded, best_ms)) {
+    loaded.samples = {checker_->last_run_ms()};
   } else {
     {
       const ScopedTimer timer(spans_, Activity::time);
-      take_samples(entrant, best_ms);
+      take_samples(loaded, best_ms);
     }
-    if (Measurement timed = check_sample(entrant, DataSet::usual, false); has_failed(timed))
+    if (Measurement timed = check_sample(loaded, DataSet::usual, false); has_failed(timed))
       return timed;
   }
-  entrant.timing = summarise(entrant.samples, method.statistic);
+  loaded.timing = summarise(loaded.samples, method.statistic);
   constexpr double kSecondsForEnergy = 0.25;
   if (setup_.energy == EnergyOf::all)
-    entrant.timing->energy = energy_of(entrant, entrant.timing->time, kSecondsForEnergy);
-  if (deserves_audit(entrant.timing->time, best_ms)) {
+    loaded.timing->energy = energy_of(loaded, loaded.timing->time, kSecondsForEnergy);
+  if (deserves_audit(loaded.timing->time, best_ms)) {
     const ScopedTimer timer(spans_, Activity::verify);
     const Clock::time_point start = Clock::now();
-    result = checker_->audit(entrant, audit);
+    result = checker_->audit(loaded, audit);
     // The first audit also pays for the reference.
     if (best_ms) audit_seconds_ += seconds_since(start);
   }
-  if (!has_failed(result) || result.fails_only_on_wider_data) result.timing = entrant.timing;
+  if (!has_failed(result) || result.fails_only_on_wider_data) result.timing = loaded.timing;
   return result;
 }
 
 /// Returns whether all passed. The data changes from round to round, so that it is of no use to
 /// remember the last answer. A warm cache is left as the warm-up leaves it.
-bool Evaluator::race_one_round(std::vector<Entrant>& entrants, int round,
+bool Evaluator::race_one_round(std::vector<LoadedCandidate>& all_loaded, int round,
                                std::vector<Measurement>& results) {
   const TimingMethod& method = setup_.method;
   const bool is_cold = method.cache == CacheState::cold;
-  for (std::size_t turn = 0; turn < entrants.size(); ++turn) {
+  for (std::size_t turn = 0; turn < all_loaded.size(); ++turn) {
     // The order turns, so that no one always follows the same rival.
-    const std::size_t place = round % 2 == 0 ? turn : entrants.size() - 1 - turn;
-    Entrant& entrant = entrants[(place + round / 2) % entrants.size()];
+    const std::size_t place = round % 2 == 0 ? turn : all_loaded.size() - 1 - turn;
+    LoadedCandidate& loaded = all_loaded[(place + round / 2) % all_loaded.size()];
     const DataSet set =
         checker_->load_for_timing(is_cold && round % 2 == 1 ? DataSet::fresh : DataSet::usual);
     {
@@ -260,10 +261,10 @@ bool Evaluator::race_one_round(std::vector<Entrant>& entrants, int round,
       if (turn == 0) checker_->buffers().start();
       // A warm cache must be warm with this one's accesses, not the last rival's.
       const int calls = round == 0 ? method.warmup : is_cold ? 0 : 1;
-      take_sample(entrant, warm_up(entrant, calls), is_cold);
+      take_sample(loaded, warm_up(loaded, calls), is_cold);
     }
-    if (Measurement verdict = check_sample(entrant, set, is_cold); has_failed(verdict)) {
-      results[entrant.index] = std::move(verdict);
+    if (Measurement verdict = check_sample(loaded, set, is_cold); has_failed(verdict)) {
+      results[loaded.index] = std::move(verdict);
       return false;
     }
   }
@@ -279,13 +280,12 @@ std::vector<Measurement> Evaluator::race(const std::vector<Candidate>& candidate
   const TimingMethod& method = setup_.method;
 
   std::vector<Measurement> results;
-  std::vector<Entrant> entrants;
+  std::vector<LoadedCandidate> all_loaded;
   for (const Candidate& candidate : candidates) {
-    const Entrant& entrant = entrants.emplace_back(enter(candidate, entrants.size()));
+    const LoadedCandidate& loaded = all_loaded.emplace_back(load(candidate, all_loaded.size()));
     const ScopedTimer timer(spans_, Activity::verify);
-    results.push_back(checker_->check(entrant));
-    if (!has_failed(results.back()))
-      results.back() = checker_->audit(entrant, audits[entrant.index]);
+    results.push_back(checker_->check(loaded));
+    if (!has_failed(results.back())) results.back() = checker_->audit(loaded, audits[loaded.index]);
   }
   if (std::ranges::any_of(results, has_failed)) return results;
   const Clock::time_point start = Clock::now();
@@ -293,18 +293,18 @@ std::vector<Measurement> Evaluator::race(const std::vector<Candidate>& candidate
                                    : round < kFewestRounds ||
                                          (round < kMostRounds && seconds_since(start) < seconds);
        ++round) {
-    if (!race_one_round(entrants, round, results)) return results;
+    if (!race_one_round(all_loaded, round, results)) return results;
   }
   const ScopedTimer timer(spans_, Activity::verify);
-  for (const Entrant& entrant : entrants) {
-    Measurement& result = results[entrant.index];
-    if (Measurement last = checker_->check(entrant); has_failed(last)) {
+  for (const LoadedCandidate& loaded : all_loaded) {
+    Measurement& result = results[loaded.index];
+    if (Measurement last = checker_->check(loaded); has_failed(last)) {
       result = std::move(last);
     } else {
-      result.timing = summarise(entrant.samples, method.statistic);
-      result.verification = checker_->describe(entrant, audits[entrant.index]);
+      result.timing = summarise(loaded.samples, method.statistic);
+      result.verification = checker_->describe(loaded, audits[loaded.index]);
       if (setup_.energy != EnergyOf::none)
-        result.timing->energy = energy_of(entrant, result.timing->time, kSecondsForEnergy);
+        result.timing->energy = energy_of(loaded, result.timing->time, kSecondsForEnergy);
     }
   }
   return results;

@@ -3,9 +3,9 @@
 
 #include <functional>
 
-#include "launch/measurement.hpp"
 #include "measure/checker.hpp"
 #include "measure/stopwatch.hpp"
+#include "model/measurement.hpp"
 #include "support/clock.hpp"
 #include "support/trace.hpp"
 
@@ -46,15 +46,16 @@ class Evaluator {
  private:
   void raise_clocks();
   void time_reference();
-  Entrant enter(const Candidate& candidate, std::size_t index);
-  Stopwatch::Enqueue warm_up(const Entrant& entrant, int calls);
-  void take_sample(Entrant& entrant, const Stopwatch::Enqueue& batch, bool poisons_outputs);
-  bool check_shows_it_hopeless(const Entrant& entrant, std::optional<double> best_ms) const;
-  void take_samples(Entrant& entrant, std::optional<double> best_ms);
-  std::optional<Energy> energy_of(const Entrant& entrant, double ms, double seconds);
-  Measurement check_sample(const Entrant& entrant, DataSet set, bool had_poison);
+  LoadedCandidate load(const Candidate& candidate, std::size_t index);
+  Stopwatch::Enqueue warm_up(const LoadedCandidate& loaded, int calls);
+  void take_sample(LoadedCandidate& loaded, const Stopwatch::Enqueue& batch, bool poisons_outputs);
+  bool check_shows_it_hopeless(const LoadedCandidate& loaded, std::optional<double> best_ms) const;
+  void take_samples(LoadedCandidate& loaded, std::optional<double> best_ms);
+  std::optional<Energy> energy_of(const LoadedCandidate& loaded, double ms, double seconds);
+  Measurement check_sample(const LoadedCandidate& loaded, DataSet set, bool had_poison);
   bool deserves_audit(double ms, std::optional<double> best_ms) const;
-  bool race_one_round(std::vector<Entrant>& entrants, int round, std::vector<Measurement>& results);
+  bool race_one_round(std::vector<LoadedCandidate>& all_loaded, int round,
+                      std::vector<Measurement>& results);
   Stopwatch::Enqueue enqueuer(std::vector<Call> calls) const;
 
   Device& device_;

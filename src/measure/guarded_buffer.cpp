@@ -86,7 +86,7 @@ void GuardedBuffer::take_loaned_content() {
   change_start(Layer::data, [&device = utilities_->device(), call_back = call_back_,
                              name = spec_.name, loan = loan(), live = elements(), to = start()] {
     device.synchronize();
-    call_back({Errand::Kind::refill, name});
+    call_back({HostRequest::Kind::refill, name});
     loan->pull(kGuardBytes, live.bytes());
     if (to != live.address) device.copy(to, live.address, live.bytes());
   });
@@ -213,7 +213,7 @@ std::string GuardedBuffer::explain_stray_write(std::uint64_t byte) const {
                   format_component(spec_.type, component(live_->address() + at)));
   if (index < 0) return "write before the start: " + change;
   if (index >= static_cast<std::int64_t>(spec_.count)) return "write past the end: " + change;
-  return "write to an input: " + change;
+  return "write to an input: " + change + ", and it is not among the `outputs`";
 }
 
 std::uint64_t GuardedBuffer::checksum() const {

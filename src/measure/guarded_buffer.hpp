@@ -29,7 +29,7 @@ class GuardedBuffer {
   Region region() const;
   void copy_start_to(const Region& variable) const;
 
-  // These change how it starts, and take effect at the next reset().
+  // Changes to the initial content take effect at the next reset().
   void fill_start(const std::vector<Fill>& fills, std::uint64_t seed);
   /// Starts with the given content again, and returns false where fills have not replaced any.
   bool restore_content();
@@ -56,14 +56,14 @@ class GuardedBuffer {
   std::string explain_stray_write(std::uint64_t byte) const;
   /// Returns the bytes of the component that lies at this address.
   std::string component(Address at) const;
-  /// This covers the copy, which no kernel may touch.
+  /// Returns a checksum of the initial copy, which no kernel may touch.
   std::uint64_t checksum() const;
   /// Covers what it holds now.
   std::uint64_t live_checksum() const;
 
  private:
-  /// These are applied in order, and the first two replace all that an earlier one of their kind
-  /// did.
+  /// The steps are applied in order, and the first two replace all that an earlier one of their
+  /// kind did.
   enum class Layer { guards, data, stretch };
 
   Address initial() const { return (initial_ ? initial_ : live_)->address(); }

@@ -36,16 +36,16 @@ std::string handle_for_worker(const std::shared_ptr<SharedAllocation>& memory) {
   }
 }
 
-std::string serve_shared_memory(const Errand& errand) {
+std::string serve_shared_memory(const HostRequest& request) {
   const std::scoped_lock lock(offered().mutex);
-  const auto found = offered().by_token.find(errand.name.substr(0, kTokenBytes));
+  const auto found = offered().by_token.find(request.name.substr(0, kTokenBytes));
   const auto memory = found != offered().by_token.end() ? found->second.lock() : nullptr;
   if (!memory) throw Error("a worker asks for shared memory that has been freed");
-  std::string content(errand.kind == Errand::Kind::read ? errand.bytes : 0, '\0');
-  if (errand.kind == Errand::Kind::read) {
-    memory->read(content.data(), errand.offset, content.size());
+  std::string content(request.kind == HostRequest::Kind::read ? request.bytes : 0, '\0');
+  if (request.kind == HostRequest::Kind::read) {
+    memory->read(content.data(), request.offset, content.size());
   } else {
-    memory->write(errand.offset, errand.content);
+    memory->write(request.offset, request.content);
   }
   return content;
 }
@@ -66,17 +66,17 @@ OpenedMemory::OpenedMemory(Device& device, std::string handle, std::uint64_t byt
 
 void OpenedMemory::pull(std::uint64_t offset, std::uint64_t bytes) const {
   for (std::uint64_t at = offset; is_copy_ && at < offset + bytes; at += kPieceBytes) {
-    device_.upload(address() + at, call_back_({Errand::Kind::read, handle_, at,
+    device_.upload(address() + at, call_back_({HostRequest::Kind::read, handle_, at,
                                                std::min(kPieceBytes, offset + bytes - at)}));
   }
 }
 
 void OpenedMemory::push(std::uint64_t offset, std::uint64_t bytes) const {
   for (std::uint64_t at = offset; is_copy_ && at < offset + bytes; at += kPieceBytes) {
-    Errand errand{Errand::Kind::write, handle_, at};
-    errand.content.resize(std::min(kPieceBytes, offset + bytes - at));
-    device_.download(errand.content.data(), address() + at, errand.content.size());
-    call_back_(errand);
+    HostRequest request{HostRequest::Kind::write, handle_, at};
+    request.content.resize(std::min(kPieceBytes, offset + bytes - at));
+    device_.download(request.content.data(), address() + at, request.content.size());
+    call_back_(request);
   }
 }
 

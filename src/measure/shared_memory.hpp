@@ -3,15 +3,15 @@
 #pragma once
 
 #include "backends/device.hpp"
-#include "launch/measurement.hpp"
+#include "model/measurement.hpp"
 
 namespace hiptune {
 
 /// Returns what OpenedMemory takes. It is good while the memory lives.
 std::string handle_for_worker(const std::shared_ptr<SharedAllocation>& memory);
 
-/// Carries out an errand that reads or writes such memory, and returns what it has read.
-std::string serve_shared_memory(const Errand& errand);
+/// Carries out a request that reads or writes such memory, and returns what it has read.
+std::string serve_shared_memory(const HostRequest& request);
 
 /// In a worker, this is the coordinator's memory itself, or a copy that pull() and push() update.
 class OpenedMemory : public Allocation {

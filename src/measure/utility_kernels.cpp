@@ -61,7 +61,7 @@ double typical_magnitude(const Summary& summary, std::uint64_t components) {
 }
 
 CompileRequest UtilityKernels::compile_request(const Target& target) {
-  return {{embedded_source("src/runtime/measure/measure.hip"),
+  return {{embedded_source("src/measure/embedded/measure.hip"),
            {"fill", "invert_bytes", "find_change", "find_wrong", "measure_differences", "perturb",
             "summarise", "add_checksum", "flush_cache", "gate", "stretch", "copy_view"}},
           target.architecture,

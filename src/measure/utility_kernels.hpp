@@ -2,7 +2,7 @@
 
 #include "backends/compiler.hpp"
 #include "backends/device.hpp"
-#include "runtime/measure/records.hpp"
+#include "measure/embedded/records.hpp"
 
 namespace hiptune {
 
@@ -36,7 +36,7 @@ struct Elements {
   std::uint64_t components() const { return count * (is_complex(type) ? 2 : 1); }
 };
 
-/// The host's side of src/runtime/measure/measure.hip.
+/// The host's side of src/measure/embedded/measure.hip.
 class UtilityKernels {
  public:
   static CompileRequest compile_request(const Target& target);
@@ -58,7 +58,7 @@ class UtilityKernels {
   void flush_cache(Address zeros, std::uint64_t bytes);
   void gate(const HostFlag& open);
 
-  // These wait for the device.
+  // The calls below wait for the device.
   Differences differences(const Comparison& comparison, Address mirror = nullptr,
                           double least_bend = 0);
   /// With `of_change`, the magnitudes are those of the difference from `start`.

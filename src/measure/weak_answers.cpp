@@ -32,8 +32,10 @@ std::optional<std::string> weakness_of(const Answer& answer, bool is_of_call) {
                        100 * untouched, spec.name);
   }
   if (not_finite > kMostly) {
-    return fmt::format("makes {:.0f}% of {} NaN or infinite; a 'fill' can keep the inputs in range",
-                       100 * not_finite, spec.name);
+    return fmt::format(
+        "makes {:.0f}% of {} NaN or infinite; a 'fill', or in Python `ranges`, can keep the inputs "
+        "in range",
+        100 * not_finite, spec.name);
   }
   if (spec.count > 1 && summary.like_first == answer.components())
     return fmt::format("makes {} constant; check the scalars and the data", spec.name);

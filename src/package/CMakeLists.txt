@@ -30,7 +30,7 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
   # By hand, since a GPU's libraries are optional and often no package's. The -dev packages have the
   # same names in every release.
-  set(CPACK_DEBIAN_PACKAGE_DEPENDS "g++, libfmt-dev, libxxhash0, zlib1g, libboost-context-dev, libelf-dev, libclang-dev")
+  set(CPACK_DEBIAN_PACKAGE_DEPENDS "g++, libfmt-dev, libxxhash0, zlib1g, libboost-context-dev, libelf-dev, libclang-dev, libcsv-dev, libmagic-dev, libutf8proc-dev")
   set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libamdhip64-dev, hipcc")
   include(CPack)
 endif()

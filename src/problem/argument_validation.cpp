@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <span>
 
-#include "launch/workload.hpp"
+#include "model/workload.hpp"
 
 namespace hiptune {
 namespace {

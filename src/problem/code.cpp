@@ -6,7 +6,8 @@
 #include <set>
 
 #include "problem/compiler_options.hpp"
-#include "problem/proofs.hpp"
+#include "problem/static_checks.hpp"
+#include "source/text_edits.hpp"
 #include "source/tokens.hpp"
 
 namespace hiptune {
@@ -32,11 +33,13 @@ bool names_a_header(std::string_view option) {
 /// The macros go in the text, since -D flags would also reach the compiler's own headers.
 std::string text_for(const CodeRequest& request, const CompilerOptions& options,
                      const Workloads& workloads) {
-  static const std::string kSignatures = embedded_source("src/runtime/headers/signature.hpp");
+  static const std::string kSignatures =
+      embedded_source("src/backends/embedded/headers/signature.hpp");
   static const std::string kAfterImplicit =
-      embedded_source("src/runtime/headers/after_implicit.hpp");
-  static const std::string kProofs = embedded_source("src/runtime/headers/proofs.hpp");
-  const SourceText& form = request.style.offline ? request.source.offline : request.source.runtime;
+      embedded_source("src/backends/embedded/headers/after_implicit.hpp");
+  static const std::string kProofs = embedded_source("src/backends/embedded/headers/proofs.hpp");
+  const SourceText& form = request.source.form_for(request.style.compiler);
+  const bool needs_stand_ins = request.source.is_adapted && !request.style.is_offline();
   Assignment proved = parameter_macros(request);
   std::string macros = "#line 1 \"the parameters' macros\"\n";
   if (!request.problem.precisions.empty())
@@ -56,11 +59,10 @@ std::string text_for(const CodeRequest& request, const CompilerOptions& options,
     }
   }
   return for_libraries + form.missing_header_checks + form.library_includes + kSignatures +
-         (request.style.offline ? "" : request.source.stand_ins) +
-         (request.style.offline || request.problem.origin.built_in ? "" : kAfterImplicit) + macros +
-         form.text + (request.style.with_proofs ? '\n' + kProofs : "") +
-         "\n#line 1 \"launches\"\n" + signature_checks(request, workloads) +
-         (request.style.with_proofs ? value_checks(proved) : "");
+         (needs_stand_ins ? request.source.stand_ins + kAfterImplicit : "") + macros + form.text +
+         (request.source.is_adapted ? '\n' + kProofs : "") + "\n#line 1 \"launches\"\n" +
+         signature_checks(request, workloads) +
+         (request.source.is_adapted ? value_checks(proved) : "");
 }
 
 }  // namespace
@@ -84,17 +86,33 @@ std::vector<std::string> template_argument_macros(const ValidatedProblem& proble
   return names;
 }
 
+CodeStyles styles_for(const ValidatedProblem& problem, const Source& source,
+                      const std::vector<LaunchRule>& launches, CompilerKind wanted) {
+  using enum CompilerKind;
+  if (wanted == runtime && !source.runtime_fault.empty())
+    throw InputError(fmt::format("{}. Only {} offline takes it", source.runtime_fault,
+                                 option_name("Options::compiler")));
+  CodeStyles styles{.reason = wanted != automatic            ? "it was asked for"
+                              : source.runtime_fault.empty() ? "it takes the source"
+                                                             : source.runtime_fault};
+  for (const CompilerKind kind : {runtime, offline}) {
+    const bool may_take_it = kind == runtime ? source.runtime_fault.empty() : source.is_adapted;
+    if (wanted != kind && (wanted != automatic || !may_take_it)) continue;
+    styles.all.push_back({kind});
+    if (source.is_adapted && !template_argument_macros(problem, source, launches).empty())
+      styles.all.push_back({.compiler = kind, .template_arguments_are_macros = false});
+  }
+  return styles;
+}
+
 std::string kernel_name(const std::string& name, const std::vector<ParameterRule>& parameters,
                         const Scope& scope) {
-  std::string result;
-  std::size_t copied = 0;
+  TextEdits edits(name);
   for (const std::string_view token : tokens_of(name)) {
-    if (std::ranges::count(parameters, token, &ParameterRule::name) == 0) continue;
-    const std::size_t start = token.data() - name.data();
-    result += name.substr(copied, start - copied) + macro_text(scope.find(token)->second);
-    copied = start + token.size();
+    if (std::ranges::count(parameters, token, &ParameterRule::name) > 0)
+      edits.replace(token, macro_text(scope.find(token)->second));
   }
-  return result + name.substr(copied);
+  return edits.result();
 }
 
 Code code_for(const CodeRequest& request, const Workloads& workloads) {
@@ -113,7 +131,7 @@ Code code_for(const CodeRequest& request, const Workloads& workloads) {
             .options = options.others,
             .includes_libraries = source.includes_libraries || source.includes_unknown_headers,
             .begins_with_libraries = !source.runtime.library_includes.empty(),
-            .includes_other_files = request.style.offline || source.includes_unknown_headers ||
+            .includes_other_files = request.style.is_offline() || source.includes_unknown_headers ||
                                     std::ranges::any_of(options.others, names_a_header)};
   // Without these folders the code is the same wherever the source lies, so the cache still has it
   // after a move.

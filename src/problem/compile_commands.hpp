@@ -8,7 +8,7 @@
 
 namespace hiptune {
 
-/// These are the flags that bear on device code. All paths are absolute.
+/// The flags that bear on device code. All paths are absolute.
 struct BuildFlags {
   std::vector<std::string> options;
   std::vector<Path> include_paths;

@@ -11,9 +11,9 @@ std::vector<std::string> split_options(const std::string& text);
 
 struct MacroOption {
   std::string name;
-  /// This is a whole #define or #undef line.
+  /// A whole #define or #undef line.
   std::string line;
-  /// Whether the option had a `{NAME}` in it.
+  /// Set if the option had a `{NAME}` in it.
   bool is_computed = false;
 };
 

@@ -6,7 +6,7 @@
 #include <bit>
 #include <charconv>
 
-#include "launch/target.hpp"
+#include "model/built_in_names.hpp"
 #include "source/directives.hpp"
 #include "support/file_hashes.hpp"
 #include "support/json.hpp"

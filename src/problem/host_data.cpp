@@ -65,7 +65,7 @@ Data data_from_expression(const Expression& element, const BufferSpec& buffer, S
   if (buffer.count > kMaxComputedElements)
     element.fail(fmt::format("an expression fills at most {} elements", kMaxComputedElements));
   Value& index = scope[kIndexName];
-  // This refuses an unknown name.
+  // Evaluate once by name, which refuses an unknown one.
   element.evaluate(scope);
   std::vector<const Value*> values;
   for (const std::string& name : element.names()) values.push_back(&scope.at(name));

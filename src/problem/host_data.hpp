@@ -1,7 +1,7 @@
 // Buffers whose content is made on the host.
 #pragma once
 
-#include "launch/workload.hpp"
+#include "model/workload.hpp"
 
 namespace hiptune {
 

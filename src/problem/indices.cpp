@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cctype>
 
-#include "launch/element_type.hpp"
+#include "model/element_layout.hpp"
 #include "support/text.hpp"
 
 namespace hiptune {
@@ -46,8 +46,7 @@ bool has_random_indices(const Argument& argument) {
 std::string random_indices_warning(const std::string& name) {
   return fmt::format(
       "{} looks like offsets or indices, but holds random numbers from 0 to 15. It probably needs "
-      "a "
-      "'fill', or the kernel is timed on a fraction of its work",
+      "a 'fill' (in Python, `ranges`), or the kernel is timed on a fraction of its work",
       name);
 }
 

@@ -23,14 +23,14 @@ auto& find_named(Items& items, const std::string& name, std::string_view kind,
     if (own == name && !own.empty()) return item;
     if (!own.empty()) known.push_back(own);
   }
-  throw InputError(fmt::format("{}: {}", option, unknown_name(kind, name, known)));
+  throw option_error(option, "{}", unknown_name(kind, name, known));
 }
 
 Assignment overridden(Assignment sizes, const Assignment& changes, std::int64_t least = 1) {
   for (const auto& [name, value] : changes) {
-    find_named(sizes, name, "size", "Options::sizes", [](auto& size) {
-      return size.first;
-    }).second = Expression::constant(value, "Options::sizes " + name).integer({}, least);
+    find_named(sizes, name, "size", "Options::sizes", [](auto& size) { return size.first; })
+        .second =
+        Expression::constant(value, option_name("Options::sizes") + ' ' + name).integer({}, least);
   }
   return sizes;
 }
@@ -46,7 +46,7 @@ ValidatedProblem with_scalars(ValidatedProblem problem, const Options& options) 
     // As in CLBlast, one number is both parts of a complex one.
     const bool doubled = is_complex(scalar.type.value_or(real)) && value.is_number();
     scalar.value = Expression::constant(doubled ? Value::List{value, value} : value,
-                                        "Options::scalars " + name);
+                                        option_name("Options::scalars") + ' ' + name);
   }
   return problem;
 }
@@ -96,7 +96,8 @@ Space listed_space(std::vector<Parameter> parameters, const Options& options) {
   std::set<Config> configs;
   for (const std::vector<std::size_t>& indices : options.configurations) {
     if (!std::ranges::equal(indices, parameters, is_value))
-      throw InputError("Options::configurations: each needs the index of one value per parameter");
+      throw option_error("Options::configurations",
+                         "each needs the index of one value per parameter");
     configs.emplace(indices.begin(), indices.end());
   }
   return {std::move(parameters), std::vector(configs.begin(), configs.end())};
@@ -115,8 +116,8 @@ Precision choose_precision(const ProblemDefinition& problem,
   std::vector<std::string_view> names;
   names.reserve(offered.size());
   for (const Precision& precision : offered) names.push_back(precision.name);
-  throw InputError(fmt::format("Options::precision: {} does not offer {}, only {}", problem.name,
-                               wanted->name, fmt::join(names, ", ")));
+  throw option_error("Options::precision", "{} does not offer {}, only {}", problem.name,
+                     wanted->name, fmt::join(names, ", "));
 }
 
 Instance::Instance(ValidatedProblem problem, const Options& options, Target target)
@@ -222,7 +223,7 @@ Space Instance::make_space(const Options& options) const {
   for (const auto& [name, values] : options.parameter_values) {
     find_named(rules, name, "parameter", "Options::parameter_values", [](auto& rule) {
       return rule.name;
-    }).values = Expression::constant(values, "Options::parameter_values " + name);
+    }).values = Expression::constant(values, option_name("Options::parameter_values") + ' ' + name);
   }
   const Scope scope = fixed_scope(sizes_);
   std::vector<Parameter> parameters;

@@ -2,10 +2,10 @@
 #pragma once
 
 #include "hiptune/options.hpp"
-#include "launch/target.hpp"
-#include "launch/workload.hpp"
+#include "model/built_in_names.hpp"
+#include "model/program.hpp"
 #include "problem/code.hpp"
-#include "space/space.hpp"
+#include "problem/space/space.hpp"
 
 namespace hiptune {
 
@@ -76,11 +76,13 @@ class Instance {
   /// Returns the call of the vendor's library, at the tuned size.
   Workload blas_workload() const;
 
-  Code code(const Assignment& parameters, const Workloads& workloads, const CodeStyle& style) const;
-  Code reference_code(const CodeStyle& style) const;
+  CompileRequest compile_request(const Assignment& parameters, const Workloads& workloads,
+                                 const CodeStyle& style) const;
+  CompileRequest reference_request(const CodeStyle& style) const;
 
  private:
   Scope fixed_scope(const Assignment& sizes) const;
+  CompileRequest request_for(const CodeRequest& code, const Workloads& workloads) const;
   Space make_space(const Options& options) const;
   void require_type_names() const;
   Assignment scalars_at(const Scope& scope) const;
@@ -103,7 +105,7 @@ class Instance {
   Precision precision_;
   std::optional<double> max_l2_norm_;
   std::map<std::string, Data> contents_;
-  /// Whether the options list the configurations, which the constraints then do not describe.
+  /// Set if the options list the configurations, which the constraints then do not describe.
   bool is_space_given_;
   bool compares_with_baseline_;
   Assignment sizes_;

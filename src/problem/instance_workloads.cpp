@@ -186,7 +186,7 @@ Workload Instance::workload(const std::vector<LaunchRule>& rules, Scope scope) c
 void Instance::take_snapshot(const Argument& argument, const Data& content,
                              BufferSpec& spec) const {
   const auto& rule = std::get<BufferArgument>(argument.kind);
-  spec.content = data_of(content, spec, {}, "Options::contents " + argument.name);
+  spec.content = data_of(content, spec, {}, option_name("Options::contents") + ' ' + argument.name);
   if (!rule.is_compared || is_integer(spec.type)) spec.fills.clear();
   const auto holds_plain_integers = [&](const Argument& other) {
     const auto* buffer = other.as<BufferArgument>();
@@ -310,21 +310,28 @@ Workload Instance::blas_workload() const {
   return call;
 }
 
-Code Instance::code(const Assignment& parameters, const Workloads& workloads,
-                    const CodeStyle& style) const {
-  const std::optional<Source> generated = problem_.generated_source(parameters);
-  return code_for({problem_, generated ? *generated : problem_.kernel_source, problem_.launches,
-                   precision_, extended(fixed_scope(sizes_), parameters), parameters, style},
-                  workloads);
+CompileRequest Instance::request_for(const CodeRequest& code, const Workloads& workloads) const {
+  return {.code = code_for(code, workloads),
+          .architecture = target_.architecture,
+          .wave_size = target_.wave_size,
+          .compiler = code.style.compiler};
 }
 
-Code Instance::reference_code(const CodeStyle& style) const {
+CompileRequest Instance::compile_request(const Assignment& parameters, const Workloads& workloads,
+                                         const CodeStyle& style) const {
+  const std::optional<Source> generated = problem_.generated_source(parameters);
+  return request_for({problem_, generated ? *generated : problem_.kernel_source, problem_.launches,
+                      precision_, extended(fixed_scope(sizes_), parameters), parameters, style},
+                     workloads);
+}
+
+CompileRequest Instance::reference_request(const CodeStyle& style) const {
   const std::optional<Source>& own = problem_.reference_source;
   Workloads workloads;
   for (const TestCase& test : test_cases()) workloads.emplace_back(test.reference);
   const std::optional<Source> generated =
       own ? std::nullopt : problem_.generated_source(first_values());
-  return code_for(
+  return request_for(
       {problem_, generated ? *generated : problem_.source_of_reference(),
        problem_.reference->launches, precision_, extended(fixed_scope(sizes_), first_values()),
        own ? Assignment{} : first_values(), style},

@@ -1,7 +1,7 @@
 // NumPy's format for one array.
 #pragma once
 
-#include "launch/element_type.hpp"
+#include "model/element_layout.hpp"
 
 namespace hiptune {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "launch/workload.hpp"
+#include "model/workload.hpp"
 
 namespace hiptune {
 

@@ -54,7 +54,8 @@ std::vector<std::string> default_arguments(const ProblemDefinition& problem) {
 class ProblemValidator {
  public:
   explicit ProblemValidator(const ProblemDefinition& definition)
-      : problem_{definition}, words_(definition.origin.is_t1, definition.has_arrays()) {}
+      : problem_{definition},
+        words_(definition.leniency.parameters_anywhere, definition.has_arrays()) {}
 
   ValidatedProblem run(Needed needed) && {
     if (problem_.origin.file.empty()) problem_.origin.file = problem_.name;
@@ -68,7 +69,7 @@ class ProblemValidator {
       words_.define(word, meaning, place("definitions." + word));
     check_space();
     if (problem_.objectives.size() > 2) fail_at(place("objective"), "give one objective, or two");
-    if (needed == Needed::everything || !problem_.origin.is_t1) check_kernel();
+    if (needed == Needed::everything || !problem_.leniency.space_alone) check_kernel();
     return std::move(problem_);
   }
 
@@ -124,10 +125,8 @@ class ProblemValidator {
     if (problem_.source.empty()) fail_at(file, "the key 'source' is missing");
     if (!problem_.compile_commands.empty()) add_build_flags();
     problem_.source_options = options_for_source(problem_.parameters);
-    problem_.kernel_source =
-        load(problem_.source, problem_.source_options,
-             place(problem_.origin.is_t1 ? "KernelSpecification.KernelFile" : "source"),
-             problem_.source_text);
+    problem_.kernel_source = load(problem_.source, problem_.source_options,
+                                  place(problem_.origin.source_key), problem_.source_text);
     for (const std::string& word : problem_.host.derived_names) words_.add_fixed(word, file);
     for (const std::string& word : problem_.host.prepared_names) words_.add_varying(word, file);
     validate_arguments(problem_, words_);
@@ -196,7 +195,7 @@ class ProblemValidator {
     const Path folder = problem_.origin.file.parent_path();
     try {
       return load_source(folder / path,
-                         problem_.origin.built_in ? Storage::embedded : Storage::disk, options,
+                         problem_.origin.is_embedded ? Storage::embedded : Storage::disk, options,
                          text);
     } catch (const InputError& error) {
       fail_at(where, error.what());
@@ -209,10 +208,9 @@ class ProblemValidator {
     for (std::size_t i = 0; i < launches.size(); ++i) {
       LaunchRule& launch = launches[i];
       if (launch.where.empty()) launch.where = place(key, i);
-      if (!problem_.origin.built_in &&
+      if (source.is_adapted &&
           std::ranges::count(problem_.parameters, launch.kernel, &ParameterRule::name) == 0)
-        require_kernel(source, launch.kernel,
-                       launch.where + (problem_.origin.is_t1 ? ".KernelName" : ".kernel"));
+        require_kernel(source, launch.kernel, launch.where + '.' + problem_.origin.kernel_key);
       if (i == 0 ? !launch.timed : launch.timed && !launches[i - 1].timed)
         fail_at(launch.where + ".timed", "the launches that are not timed come after all that are");
       check_dimensions(launch.block, launch.where + ".block");
@@ -247,8 +245,7 @@ class ProblemValidator {
       fail_at(where, "there is nothing to compare: no buffer has the role 'output' or 'inout'");
     if (problem_.host.callback && !problem_.also_check.empty())
       fail_at(place("also_check"), "a DeviceCallback serves only the tuned size");
-    // T1 may state only some results, and a reference on the host then takes their place.
-    if (problem_.origin.is_t1 && !problem_.reference) return;
+    if (problem_.leniency.partial_results && !problem_.reference) return;
     if (stated > 0 && stated < count_results(problem_))
       fail_at(where, "give 'expected' for every output and inout, or for none");
     const std::array judges{stated > 0, problem_.reference.has_value(),
@@ -306,9 +303,8 @@ bool ValidatedProblem::varies(const BufferArgument& buffer) const {
   const auto is_varying = [&](const std::string& name) {
     return std::ranges::count(parameters, name, &ParameterRule::name) > 0;
   };
-  // In T1 a parameter in a count stands for its first value.
   return buffer.role == Role::workspace || !buffer.type_parameter.empty() ||
-         (!origin.is_t1 && std::ranges::any_of(buffer.count.names(), is_varying));
+         (!leniency.parameters_anywhere && std::ranges::any_of(buffer.count.names(), is_varying));
 }
 
 const Argument& ValidatedProblem::argument(const std::string& argument_name) const {

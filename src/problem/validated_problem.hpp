@@ -2,8 +2,8 @@
 #pragma once
 
 #include "hiptune/problem_definition.hpp"
-#include "launch/element_type.hpp"
-#include "launch/view.hpp"
+#include "model/element_layout.hpp"
+#include "model/view.hpp"
 #include "source/source.hpp"
 
 namespace hiptune {
@@ -21,7 +21,7 @@ struct CallSetup {
 /// argument knows its place, every launch lists its arguments, and its sources are loaded.
 struct ValidatedProblem : ProblemDefinition {
   Source kernel_source = {};
-  /// This is empty where the reference lies in the problem's own source.
+  /// Empty where the reference lies in the problem's own source.
   std::optional<Source> reference_source = {};
   /// The kernel's source was loaded with these.
   SourceOptions source_options = {};

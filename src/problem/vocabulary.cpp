@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "expression/syntax.hpp"
-#include "launch/target.hpp"
+#include "model/built_in_names.hpp"
 
 namespace hiptune {
 
@@ -17,7 +17,8 @@ void require_identifier(std::string_view name, std::string_view where) {
     fail_at(where, "a name holds only letters, digits and '_'");
 }
 
-Vocabulary::Vocabulary(bool is_t1, bool has_arrays) : is_t1_(is_t1) {
+Vocabulary::Vocabulary(bool parameters_anywhere, bool has_arrays)
+    : parameters_anywhere_(parameters_anywhere) {
   for (const auto& entry : built_in_names({}, {})) fixed_.push_back(entry.first);
   if (has_arrays) hideable_ = fixed_;
 }
@@ -26,7 +27,7 @@ void Vocabulary::claim(const std::string& name, const std::string& where) {
   require_identifier(name, where);
   if (std::erase(hideable_, name) > 0) return;
   const auto is_in = [&](const auto& names) { return std::ranges::count(names, name) > 0; };
-  if (is_in(varying_) || is_in(defined_) || (is_in(fixed_) && !is_t1_))
+  if (is_in(varying_) || is_in(defined_) || (is_in(fixed_) && !parameters_anywhere_))
     fail_at(where, "this name is taken");
 }
 
@@ -60,7 +61,7 @@ void Vocabulary::resolve_varying(Expression& expression, const std::string& wher
 void Vocabulary::resolve_fixed(Expression& expression, const std::string& where) const {
   resolve_varying(expression, where);
   for (const std::string& name : expression.names()) {
-    if (!is_t1_ && std::ranges::count(varying_, name) > 0)
+    if (!parameters_anywhere_ && std::ranges::count(varying_, name) > 0)
       expression.fail(fmt::format("this cannot depend on the parameter {}", name));
   }
 }

@@ -23,26 +23,24 @@ void require_identifier(std::string_view name, std::string_view where);
 /// Each method throws an InputError that starts with `where`, or with the expression's own place.
 class Vocabulary {
  public:
-  /// In T1 a parameter may hide a built-in name, and may stand where all configurations share one
-  /// value. It then has its first value.
-  /// The names of a problem with arrays hide the built-in ones too.
-  explicit Vocabulary(bool is_t1, bool has_arrays = false);
+  /// See Leniency. The names of a problem with arrays may hide the built-in ones too.
+  explicit Vocabulary(bool parameters_anywhere, bool has_arrays = false);
 
   /// A fixed name means the same for all configurations, and a varying one does not.
   void add_fixed(const std::string& name, const std::string& where);
   void add_varying(const std::string& name, const std::string& where);
   void define(const std::string& name, const Expression& meaning, const std::string& where);
 
-  // These check an expression's names, write out the definitions in it, and give it its place.
+  // Resolving checks an expression's names, writes out its definitions, and gives it its place.
   void resolve_varying(Expression& expression, const std::string& where) const;
   void resolve_fixed(Expression& expression, const std::string& where) const;
-  /// This is for a fixed expression that may also read an element's index.
+  /// Resolves a fixed expression that may also read an element's index.
   void resolve_element(Expression& expression, const std::string& where) const;
 
  private:
   void claim(const std::string& name, const std::string& where);
 
-  bool is_t1_;
+  bool parameters_anywhere_;
   /// The built-in names that the problem may still take for its own.
   std::vector<std::string> hideable_;
   Definitions definitions_;

@@ -53,7 +53,7 @@ struct CupyAttributes {
   Getter shape;
   Getter data;
   Getter is_contiguous;
-  /// These are of the type of `data`.
+  /// Attributes of the type of `data`.
   nb::object memory_type = {};
   Getter address = {};
   Getter device = {};

@@ -30,11 +30,6 @@ struct Memory {
   SharedMemory shared;
 };
 
-/// Returns the message with options named as Python spells them.
-std::string in_python_words(std::string text);
-/// Returns the message with a problem file's keys named as the arguments of a hiptune.Kernel.
-std::string in_words_of_kernel(std::string text);
-
 Value value_from(nb::handle object);
 Assignment assignment_from(nb::handle dictionary);
 nb::object to_python(const Value& value);
@@ -61,8 +56,7 @@ void take_with(nb::dict& given, const char* key, const Read& read) {
 }
 
 /// Each takes the keys that it knows out of the dictionary.
-SessionOptions take_session_options(nb::dict& given);
-Options take_options(nb::dict& given);
+Settings take_settings(nb::dict& given);
 void take_launcher_options(nb::dict& given, LauncherOptions& options);
 /// Raises TypeError for the first key that is left.
 void require_all_taken(const nb::dict& given);

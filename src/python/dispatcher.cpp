@@ -17,10 +17,9 @@ class PlacedLauncher {
  public:
   /// `given` has the keywords of hiptune._launchers, and the options of searches.
   PlacedLauncher(const Problem& problem, const ApplicationDevice& device, nb::dict given)
-      : device_(device), is_described_in_python_(problem.definition().has_arrays()) {
-    LauncherOptions options{.on_warning = [this](const std::string& text) {
-      warnings_of_thread.push_back(worded(text));
-    }};
+      : device_(device) {
+    LauncherOptions options{
+        .on_warning = [](const std::string& text) { warnings_of_thread.push_back(text); }};
     options.on_low_memory = [] {
       const nb::gil_scoped_acquire lock;
       nb::module_::import_("hiptune._launchers").attr("free_cached_memory")();
@@ -54,15 +53,7 @@ class PlacedLauncher {
       without_lock([&] {
         std::optional<ApplicationDevice::Current> current;
         if (!device_.is_alone()) current.emplace(device_);
-        try {
-          work(*launcher_);
-        } catch (const Interrupted&) {
-          throw;
-        } catch (const InputError& error) {
-          throw InputError(worded(error.what()));
-        } catch (const Error& error) {
-          throw Error(worded(error.what()));
-        }
+        work(*launcher_);
       });
     } catch (...) {
       values_of_thread = outer;
@@ -72,10 +63,6 @@ class PlacedLauncher {
   }
 
  private:
-  std::string worded(const std::string& text) const {
-    return is_described_in_python_ ? in_words_of_kernel(text) : text;
-  }
-
   std::string call_back(nb::handle run, const ReferenceCall& call) const {
     nb::dict copies;
     for (const auto& [name, shared] : call.copies) copies[name.c_str()] = Memory{device_, shared};
@@ -88,7 +75,6 @@ class PlacedLauncher {
   }
 
   ApplicationDevice device_;
-  bool is_described_in_python_;
   std::optional<Listener> listener_;
   std::optional<Launcher> launcher_;
 };
@@ -96,7 +82,7 @@ class PlacedLauncher {
 void give_warnings() {
   if (warnings_of_thread.empty()) return;
   for (const std::string& text : std::exchange(warnings_of_thread, {}))
-    nb::module_::import_("hiptune._launchers").attr("warn")(text_of(in_python_words(text)));
+    nb::module_::import_("hiptune._launchers").attr("warn")(text_of(text));
 }
 
 /// Sends each call to the launcher that hiptune.Kernel has made for the first call of its kind.
@@ -112,9 +98,9 @@ class Dispatcher {
       if (error.matches(PyExc_Exception)) return false;
       throw;
     }
-    const auto found = routes_.find(call.kind());
-    if (found == routes_.end()) return false;
-    const std::shared_ptr<const Route> route = found->second;
+    const auto found = targets_.find(call.kind());
+    if (found == targets_.end()) return false;
+    const std::shared_ptr<const DispatchTarget> route = found->second;
     void* const queue = call.stream(stream);
     route->launcher->use(values,
                          [&](Launcher& launcher) { launcher.launch(queue, call.arguments()); });
@@ -126,14 +112,14 @@ class Dispatcher {
   void add(const nb::tuple& values, std::shared_ptr<PlacedLauncher> launcher,
            std::vector<std::size_t> written) {
     const PythonCall call(values);
-    routes_[{call.kind().begin(), call.kind().end()}] =
-        std::make_shared<Route>(Route{std::move(launcher), std::move(written)});
+    targets_[{call.kind().begin(), call.kind().end()}] =
+        std::make_shared<DispatchTarget>(DispatchTarget{std::move(launcher), std::move(written)});
   }
 
-  void clear() { routes_.clear(); }
+  void clear() { targets_.clear(); }
 
  private:
-  struct Route {
+  struct DispatchTarget {
     std::shared_ptr<PlacedLauncher> launcher;
     /// The places of the arrays that the kernel writes.
     std::vector<std::size_t> written;
@@ -147,7 +133,7 @@ class Dispatcher {
     }
   };
 
-  std::map<std::vector<std::int64_t>, std::shared_ptr<const Route>, KindOrder> routes_;
+  std::map<std::vector<std::int64_t>, std::shared_ptr<const DispatchTarget>, KindOrder> targets_;
 };
 
 nb::dict choose(PlacedLauncher& placed, const nb::tuple& values) {
@@ -164,13 +150,13 @@ nb::dict choose(PlacedLauncher& placed, const nb::tuple& values) {
 void tune_call(PlacedLauncher& placed, const nb::tuple& values, nb::dict given, nb::handle target) {
   const PythonCall call(values);
   void* const queue = call.stream(nb::none());
-  const SessionOptions session = take_session_options(given);
-  Options options = take_options(given);
+  Settings settings = take_settings(given);
   require_all_taken(given);
   Listener listener(target);
-  options.observers = {&listener};
-  placed.use(values,
-             [&](Launcher& launcher) { launcher.tune(queue, call.arguments(), options, session); });
+  settings.options.observers = {&listener};
+  placed.use(values, [&](Launcher& launcher) {
+    launcher.tune(queue, call.arguments(), settings.options, settings.session);
+  });
   give_warnings();
 }
 

@@ -10,7 +10,7 @@ namespace {
 void* pointer_at(std::uintptr_t address) { return std::bit_cast<void*>(address); }
 
 nb::ndarray<nb::array_api, std::uint8_t> bytes_of(nb::pointer_and_handle<Memory> self) {
-  // These are in the order of Backend.
+  // In the order of Backend.
   constexpr std::array kDeviceTypes{dlpack::kRocm, dlpack::kCuda, dlpack::kHost};
   const auto& [device, shared] = *self.p;
   return {shared.address(),

@@ -1,35 +1,8 @@
 // The module hiptune._native, on which the Python package is built.
-#include <regex>
 
 #include "bindings.hpp"
 
 namespace hiptune::python {
-
-std::string in_python_words(std::string text) {
-  for (const auto& [option, keyword] :
-       {std::pair<std::string_view, std::string_view>{"SessionOptions::devices", "device"},
-        {"SessionOptions::compile_workers", "workers"},
-        {"Options::parameter_values", "values"},
-        {"Options::time_limit_s", "time_limit"},
-        {"Options::launch_timeout_s", "timeout"},
-        {"LauncherOptions::", ""},
-        {"SessionOptions::", ""},
-        {"SweepOptions::", ""},
-        {"Options::", ""}}) {
-    for (std::size_t at = 0; (at = text.find(option, at)) != std::string::npos;)
-      text.replace(at, option.size(), keyword);
-  }
-  return text;
-}
-
-std::string in_words_of_kernel(std::string text) {
-  for (const auto& [pattern, words] :
-       {std::pair{"'fill'", "`ranges`"},
-        {"write to an input", "write to an array that is not among `outputs`"},
-        {"give (\\S+) \"compare\": false", "name $1 in `workspaces`"}})
-    text = std::regex_replace(text, std::regex(pattern), words);
-  return text;
-}
 
 namespace {
 
@@ -47,9 +20,9 @@ void bind_errors(nb::module_& module) {
       pending_interrupt = nullptr;
       PyErr_SetNone(PyExc_KeyboardInterrupt);
     } catch (const InputError& error) {
-      PyErr_SetObject(kInputError, text_of(in_python_words(error.what())).ptr());
+      PyErr_SetObject(kInputError, text_of(error.what()).ptr());
     } catch (const Error& error) {
-      PyErr_SetObject(kError, text_of(in_python_words(error.what())).ptr());
+      PyErr_SetObject(kError, text_of(error.what()).ptr());
     }
   });
 }
@@ -62,6 +35,18 @@ NB_MODULE(_native, module) {
   // Kernels often live as long as the interpreter, and in the registries of other libraries.
   nanobind::set_leak_warnings(false);
   python::bind_errors(module);
+  name_options_as(OptionStyle::keywords);
+  nanobind::list keywords;
+  for (const OptionRow& row : option_table()) {
+    if (row.set) keywords.append(row.keyword);
+  }
+  module.attr("option_keywords") = keywords;
+  nanobind::list types;
+#define HIPTUNE_ROW(name, storage, bytes, components, kind, exponent, fraction, code, spellings) \
+  types.append(nanobind::make_tuple(#name, code, 8 * (bytes) * (components), #kind, spellings));
+  HIPTUNE_ELEMENT_TYPES(HIPTUNE_ROW)
+#undef HIPTUNE_ROW
+  module.attr("element_types") = types;
   nanobind::class_<Target>(module, "Target")
       .def_prop_ro("backend", [](const Target& target) { return name_of(target.backend); })
       .def_ro("name", &Target::name)

@@ -84,10 +84,13 @@ void bind_problems(nb::module_& module) {
       .def_static("load", load_problem)
       .def_static("parse", [](std::string_view text,
                               const Path& file) { return Problem::parse(text, {.file = file}); })
-      .def("relax_to_t1", [](Problem& problem) { problem.definition().origin.is_t1 = true; })
+      .def("make_lenient",
+           [](Problem& problem) {
+             problem.definition().leniency = {.parameters_anywhere = true, .partial_results = true};
+           })
       .def("name", [](const Problem& problem) { return problem.definition().name; })
-      .def("is_built_in",
-           [](const Problem& problem) { return problem.definition().origin.built_in; })
+      .def("has_records",
+           [](const Problem& problem) { return !problem.definition().records.empty(); })
       .def("precisions",
            [](const Problem& problem) {
              std::vector<std::string> names;

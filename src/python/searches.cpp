@@ -9,25 +9,18 @@ using Path = std::filesystem::path;
 /// Runs `work` in a session of its own, so that its workers and their memory go afterwards.
 template <class Work>
 void in_session(nb::dict given, nb::handle listener, const Work& work) {
-  const SessionOptions session_options = take_session_options(given);
-  Options options = take_options(given);
+  Settings settings = take_settings(given);
   require_all_taken(given);
   Listener observer(listener);
-  options.observers = {&observer};
+  settings.options.observers = {&observer};
   without_lock([&] {
-    Session session(session_options);
-    work(session, options);
+    Session session(settings.session);
+    work(session, settings);
+    session.close_trace();
   });
 }
 
-nb::dict fields_of(Results results) {
-  // Only the searches of a hiptune.Kernel have a variant.
-  if (!results.run.evidence.variant.empty()) {
-    for (Trial& trial : results.trials) {
-      if (trial.status == Status::wrong_result) trial.message = in_words_of_kernel(trial.message);
-    }
-    for (std::string& warning : results.warnings) warning = in_words_of_kernel(warning);
-  }
+nb::dict fields_of(const Results& results) {
   nb::list trials;
   for (const Trial& trial : results.trials) trials.append(to_python(trial));
   const std::optional<Trial> winner = results.winner();
@@ -77,31 +70,35 @@ void bind_searches(nb::module_& module) {
     return names;
   });
   module.def("find_target", [](nb::dict given) {
-    Session session(take_session_options(given));
+    Session session(take_settings(given).session);
     const nb::gil_scoped_release unlocked;
     return Target(session.target());
   });
   module.def("tune", [](const Problem& problem, nb::dict given, nb::handle listener) {
-    in_session(std::move(given), listener,
-               [&](Session& session, const Options& options) { session.tune(problem, options); });
+    in_session(std::move(given), listener, [&](Session& session, const Settings& settings) {
+      if (settings.sweep.series.precisions.size() > 1)
+        throw InputError("precision: only a sweep takes several");
+      session.tune(problem, settings.options);
+    });
   });
   module.def("sweep", [](const Problem& problem, nb::handle shapes, nb::dict given,
                          nb::handle listener) {
-    SweepOptions sweep;
-    if (nb::isinstance<nb::str>(shapes)) sweep.shapes = read_shapes(nb::cast<Path>(shapes));
+    std::vector<Shape> listed;
+    if (nb::isinstance<nb::str>(shapes)) listed = read_shapes(nb::cast<Path>(shapes));
     for (const nb::handle sizes : nb::isinstance<nb::str>(shapes) ? nb::list() : nb::list(shapes)) {
-      sweep.shapes.push_back({.sizes = assignment_from(sizes),
-                              .origin = "shapes[" + std::to_string(sweep.shapes.size()) + ']'});
+      listed.push_back({.sizes = assignment_from(sizes),
+                        .origin = "shapes[" + std::to_string(listed.size()) + ']'});
     }
     std::vector<Results> all;
-    in_session(std::move(given), listener, [&](Session& session, const Options& options) {
-      all = session.sweep({problem}, options, sweep);
+    in_session(std::move(given), listener, [&](Session& session, Settings& settings) {
+      settings.sweep.shapes = listed;
+      all = session.sweep({problem}, settings.options, settings.sweep);
     });
     return all;
   });
   module.def("replay", [](const Path& file, nb::dict given, nb::handle listener) {
-    in_session(std::move(given), listener, [&](Session& /*session*/, const Options& options) {
-      replay(read_recording(file), options);
+    in_session(std::move(given), listener, [&](Session& /*session*/, const Settings& settings) {
+      replay(read_recording(file), settings.options);
     });
   });
 }

@@ -9,8 +9,6 @@ void take(nb::dict& given, const char* key, Member& member) {
   take_with(given, key, [&](nb::handle value) {
     if constexpr (std::is_enum_v<Member>) {
       member = choice_from<Member>(value, key);
-    } else if constexpr (std::is_same_v<Member, Assignment>) {
-      member = assignment_from(value);
     } else {
       member = nb::cast<Member>(value);
     }
@@ -31,20 +29,15 @@ Metric metric_from(nb::handle name, nb::handle formula) {
   return metric;
 }
 
-void take_objectives(nb::dict& given, Options& options) {
-  take_with(given, "metrics", [&](nb::handle metrics) {
-    for (const auto [name, formula] : nb::cast<nb::dict>(metrics))
-      options.metrics.push_back(metric_from(name, formula));
-  });
-  take_with(given, "objective", [&](nb::handle value) {
-    const auto names = nb::isinstance<nb::str>(value) ? std::vector{nb::cast<std::string>(value)}
-                                                      : nb::cast<std::vector<std::string>>(value);
-    if (names.empty() || names.size() > 2) throw InputError("objective: give one, or two");
-    options.objective = Objective::parse(names[0]);
-    if (names.size() == 2) options.second_objective = Objective::parse(names[1]);
-    options.overrides_objectives = true;
-  });
-  take(given, "energy", options.energy);
+void set_option(const OptionRow& row, nb::handle object, Settings& settings) {
+  const std::string keyword(row.keyword);
+  try {
+    if (row.form != OptionRow::Form::named) return row.set(settings, value_from(object), keyword);
+    for (const auto& [name, value] : assignment_from(object))
+      row.set(settings, Value::List{name, value}, keyword);
+  } catch (const std::invalid_argument& error) {
+    throw nb::type_error(error.what());
+  }
 }
 
 }  // namespace
@@ -52,6 +45,7 @@ void take_objectives(nb::dict& given, Options& options) {
 Value value_from(nb::handle object) {
   if (nb::isinstance<nb::bool_>(object)) return nb::cast<bool>(object);
   if (nb::isinstance<nb::str>(object)) return nb::cast<std::string>(object);
+  if (nb::hasattr(object, "__fspath__")) return nb::cast<std::filesystem::path>(object).string();
   if (PySequence_Check(object.ptr()) != 0) {
     Value::List items;
     for (const nb::handle item : object) items.push_back(value_from(item));
@@ -100,44 +94,23 @@ nb::dict to_python(const Trial& trial) {
   return fields;
 }
 
-SessionOptions take_session_options(nb::dict& given) {
-  SessionOptions options;
-  take_with(given, "backend",
-            [&](nb::handle name) { options.backend = choice_from<Backend>(name, "backend"); });
-  take_with(given, "device", [&](nb::handle index) { options.devices = {nb::cast<int>(index)}; });
-  take(given, "workers", options.compile_workers);
-  take(given, "compile_timeout", options.compile_timeout_s);
-  return options;
-}
-
-Options take_options(nb::dict& given) {
-  Options options;
-  take_with(given, "precision",
-            [&](nb::handle name) { options.precision = find_precision(nb::str(name).c_str()); });
-  take(given, "sizes", options.sizes);
-  take(given, "scalars", options.scalars);
-  take(given, "values", options.parameter_values);
-  take(given, "configurations", options.configurations);
-  take(given, "compares_with_baseline", options.compares_with_baseline);
-  take(given, "strategy", options.strategy);
-  take(given, "budget", options.budget);
-  take(given, "time_limit", options.time_limit_s);
-  take(given, "effort", options.effort);
-  take(given, "seed", options.seed);
-  take(given, "priors", options.databases);
-  take(given, "compiler", options.compiler);
-  take(given, "timer", options.timing.timer);
-  take(given, "cache", options.timing.cache);
-  take(given, "statistic", options.timing.statistic);
-  take(given, "warmup", options.timing.warmup);
-  take(given, "iters", options.timing.iters);
-  take(given, "timeout", options.launch_timeout_s);
-  take(given, "compare", options.compare);
-  take(given, "output", options.output);
-  take(given, "fresh", options.fresh);
-  take(given, "contents", options.contents);
-  take_objectives(given, options);
-  return options;
+Settings take_settings(nb::dict& given) {
+  Settings settings;
+  // No Value can hold a metric's function, or what the Kernel Tuner interface passes.
+  take_with(given, "metrics", [&](nb::handle metrics) {
+    for (const auto [name, formula] : nb::cast<nb::dict>(metrics))
+      settings.options.metrics.push_back(metric_from(name, formula));
+  });
+  take(given, "configurations", settings.options.configurations);
+  take(given, "compares_with_baseline", settings.options.compares_with_baseline);
+  take(given, "contents", settings.options.contents);
+  for (const OptionRow& row : option_table()) {
+    if (row.set)
+      take_with(given, std::string(row.keyword).c_str(),
+                [&](nb::handle value) { set_option(row, value, settings); });
+  }
+  complete_settings(settings);
+  return settings;
 }
 
 void take_launcher_options(nb::dict& given, LauncherOptions& options) {
@@ -148,8 +121,9 @@ void take_launcher_options(nb::dict& given, LauncherOptions& options) {
   take(given, "alignments", options.alignments);
   take(given, "key", options.key);
   options.requires_database = false;
-  options.session = take_session_options(given);
-  options.tuning = take_options(given);
+  Settings settings = take_settings(given);
+  options.session = std::move(settings.session);
+  options.tuning = std::move(settings.options);
 }
 
 void require_all_taken(const nb::dict& given) {

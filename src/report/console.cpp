@@ -9,8 +9,8 @@
 #include <cstdlib>
 
 #include "report/table_layout.hpp"
-#include "support/error.hpp"
 #include "support/files.hpp"
+#include "support/messages.hpp"
 #include "support/text.hpp"
 
 namespace hiptune {

@@ -1,5 +1,5 @@
 #include "report/formats.hpp"
-#include "report/series.hpp"
+#include "report/series_table.hpp"
 #include "report/summary.hpp"
 #include "support/embedded.hpp"
 #include "support/value_json.hpp"

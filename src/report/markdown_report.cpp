@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "report/formats.hpp"
-#include "report/series.hpp"
+#include "report/series_table.hpp"
 #include "report/summary.hpp"
 #include "support/figures.hpp"
 

@@ -3,7 +3,7 @@
 #include <set>
 
 #include "report/formats.hpp"
-#include "report/series.hpp"
+#include "report/series_table.hpp"
 
 namespace hiptune {
 namespace {

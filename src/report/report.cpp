@@ -2,7 +2,7 @@
 
 #include "report/formats.hpp"
 #include "results/t4.hpp"
-#include "support/error.hpp"
+#include "support/messages.hpp"
 
 namespace hiptune {
 

@@ -38,7 +38,7 @@ class Table : public Observer {
 
   Console& console_;
   std::vector<TableColumn> columns_;
-  /// This is set if the table is fitted to a terminal.
+  /// Set if the table is fitted to a terminal.
   std::optional<TableLayout> layout_;
   Clock::time_point start_;
   Clock::time_point progress_at_;

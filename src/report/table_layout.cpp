@@ -1,5 +1,7 @@
 #include "report/table_layout.hpp"
 
+#include <utf8proc.h>
+
 #include <algorithm>
 #include <iterator>
 #include <utility>
@@ -12,25 +14,25 @@ namespace {
 constexpr std::string_view kBarSeparator = " | ";
 constexpr std::string_view kLeftBorder = "| ";
 constexpr std::string_view kStatusLabel = "status";
-/// This is enough for "results match" and the other usual verdicts.
+/// Room for "results match" and the other usual verdicts.
 constexpr std::size_t kFullStatusWidth = 14;
 constexpr std::size_t kContinuationIndent = 4;
 
-std::size_t columns_of_byte(unsigned char byte) {
-  // The characters from U+3000 on start with this byte or a higher one. Most of them are wide.
-  constexpr unsigned char kFirstWideLeadByte = 0xE3;
-  const bool continues_character = (byte & 0xC0) == 0x80;
-  if (continues_character) return 0;
-  return byte >= kFirstWideLeadByte ? 2 : 1;
+/// Takes the first character off, and returns its columns. A stray byte takes one.
+std::size_t take_character(std::string_view& text) {
+  utf8proc_int32_t character = 0;
+  const auto bytes = utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text.data()),
+                                      std::ssize(text), &character);
+  text.remove_prefix(std::max<utf8proc_ssize_t>(bytes, 1));
+  return bytes > 0 ? utf8proc_charwidth(character) : 1;
 }
 
 /// Returns the bytes of the longest start of `text` that fits, and at least one character's.
 std::size_t bytes_that_fit(std::string_view text, std::size_t width) {
   std::size_t used = 0;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    const std::size_t columns = columns_of_byte(text[i]);
-    if (columns > 0 && used > 0 && used + columns > width) return i;
-    used += columns;
+  for (std::string_view rest = text; !rest.empty();) {
+    const std::size_t taken = text.size() - rest.size();
+    if ((used += take_character(rest)) > width && taken > 0) return taken;
   }
   return text.size();
 }
@@ -80,7 +82,7 @@ std::size_t widest_line(const std::vector<std::string>& lines) {
 
 std::size_t display_width(std::string_view text) {
   std::size_t width = 0;
-  for (const char byte : text) width += columns_of_byte(byte);
+  while (!text.empty()) width += take_character(text);
   return width;
 }
 

@@ -17,7 +17,7 @@ std::vector<std::string> wrap_words(std::string_view text, std::size_t width);
 
 struct TableColumn {
   std::string label;
-  /// This is the width of the widest value that is expected, whatever the label's width.
+  /// The width of the widest value that is expected, whatever the label's width.
   std::size_t width = 0;
   /// An optional column is left out if the table does not fit otherwise.
   bool optional = false;
@@ -39,7 +39,7 @@ struct TableLine {
 
 /// A table whose rows arrive one at a time, with a status after the last column.
 ///
-/// It takes the first of these forms that fits: columns between bars, columns between spaces, and
+/// The layout takes the first form that fits: columns between bars, columns between spaces, and
 /// columns as narrow as their values under staggered labels:
 ///
 ///          TILE_M
@@ -85,7 +85,7 @@ class TableLayout {
   std::vector<TableColumn> columns_;
   std::size_t width_;
   std::string_view separator_;
-  /// This is empty if no style fits, so that the rows are lists.
+  /// Empty if no style fits, so that the rows are lists.
   std::vector<Slot> slots_;
 };
 

@@ -7,7 +7,7 @@
 #include <set>
 
 #include "support/csv.hpp"
-#include "support/names.hpp"
+#include "support/enum_names.hpp"
 #include "support/value_json.hpp"
 
 namespace hiptune {

@@ -1,6 +1,6 @@
 // Evidence as results files and databases store it.
 #include "results/trial_json.hpp"
-#include "support/names.hpp"
+#include "support/enum_names.hpp"
 #include "support/value_json.hpp"
 
 namespace hiptune {

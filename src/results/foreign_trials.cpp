@@ -7,7 +7,7 @@
 
 #include "results/clblast_file.hpp"
 #include "results/t4.hpp"
-#include "support/names.hpp"
+#include "support/enum_names.hpp"
 
 namespace hiptune {
 namespace {

@@ -8,6 +8,7 @@
 
 #include "results/numbered_copies.hpp"
 #include "results/trial_json.hpp"
+#include "support/messages.hpp"
 #include "support/value_json.hpp"
 
 namespace hiptune {
@@ -25,9 +26,8 @@ Journal::Journal(const Path& output, bool of_a_job)
     throw InputError(fmt::format("cannot write {}: {}", path_.string(), std::strerror(errno)));
   // Some cluster file systems have no locks, which must not keep their users from tuning.
   if (::flock(file_.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
-    throw Error(
-        fmt::format("another run is writing {}; wait for it, or choose another Options::output",
-                    output.string()));
+    throw Error(fmt::format("another run is writing {}; wait for it, or choose another {}",
+                            output.string(), option_name("Options::output")));
   }
 }
 

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "results/trial_json.hpp"
+#include "support/messages.hpp"
 #include "support/value_json.hpp"
 
 namespace hiptune {
@@ -17,8 +18,8 @@ JournalHistory::JournalHistory(std::string_view text, const Path& path) {
     try {
       read({parse_json(line, where), where});
     } catch (const InputError& error) {
-      throw InputError(fmt::format(
-          "{}. Mend or remove that line, or start anew with Options::fresh", error.what()));
+      throw InputError(fmt::format("{}. Mend or remove that line, or start anew with {}",
+                                   error.what(), option_name("Options::fresh")));
     } catch (const Json::exception& error) {
       throw InputError(fmt::format("{}: {}", where, error.what()));
     }

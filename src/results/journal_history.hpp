@@ -46,7 +46,7 @@ class JournalHistory {
   bool matches(const std::string& part, const std::string& now) const;
   bool has_new_values(const RunInfo& run) const;
 
-  /// This is zero until the first line has been read.
+  /// Zero until the first line has been read.
   int format_ = 0;
   std::map<std::string, std::string> fingerprint_;
   std::vector<Trial> trials_;

@@ -7,7 +7,7 @@
 #include <set>
 
 #include "results/results_file.hpp"
-#include "support/error.hpp"
+#include "support/messages.hpp"
 
 namespace hiptune {
 namespace {

@@ -6,7 +6,7 @@
 #include "results/csv_recording.hpp"
 #include "results/foreign_trials.hpp"
 #include "results/results_file.hpp"
-#include "support/names.hpp"
+#include "support/enum_names.hpp"
 
 namespace hiptune {
 namespace {

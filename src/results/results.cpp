@@ -58,19 +58,4 @@ std::vector<std::size_t> Results::pareto_front() const {
   return front;
 }
 
-Tuned Results::as_tuned() const {
-  Tuned tuned{.sizes = run.sizes,
-              .precision = std::string(run.precision.name),
-              .verified = run.verified,
-              .file = file.value_or("")};
-  for (const Trial& trial : trials)
-    tuned.trials.push_back(
-        {trial.parameters, std::string(name_of(trial.status)), trial.message, trial.time_ms()});
-  if (const std::optional<Finalist> finalist = best()) {
-    tuned.best = tuned.trials[finalist->trial];
-    tuned.best->time_ms = finalist->timing.time;
-  }
-  return tuned;
-}
-
 }  // namespace hiptune

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "support/names.hpp"
+#include "support/enum_names.hpp"
 #include "support/value_json.hpp"
 
 namespace hiptune {

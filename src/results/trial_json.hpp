@@ -5,7 +5,7 @@
 #include "hiptune/evidence.hpp"
 #include "hiptune/timing_method.hpp"
 #include "hiptune/trial.hpp"
-#include "launch/target.hpp"
+#include "model/built_in_names.hpp"
 
 namespace hiptune {
 
@@ -18,7 +18,7 @@ Json json_of(const Target& device);
 /// Leaves out the members that have their default values.
 Json json_of(const Evidence& evidence);
 
-// These throw InputError.
+// The readers throw InputError.
 Target read_device(const JsonPlace& device);
 Assignment read_sizes(const JsonPlace& place);
 /// Of a trial, a finalist or the best.
@@ -27,7 +27,7 @@ Assignment read_parameters(const JsonPlace& place);
 Evidence read_evidence(const JsonPlace& place);
 std::optional<Timing> read_timing(const JsonPlace& place);
 Trial read_trial(const JsonPlace& place);
-/// These read the keys `timing` and `objective` of an object, which may lack them.
+/// Read the keys `timing` and `objective` of an object, which may lack them.
 std::optional<TimingMethod> read_method(const JsonPlace& place);
 Objective read_objective(const JsonPlace& place, const std::string& key = "objective");
 

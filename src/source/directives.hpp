@@ -29,24 +29,6 @@ std::size_t number_after(std::string_view line, std::size_t previous);
 /// Wraps an include so that the header sees none of these macros.
 std::string shielded(std::string_view include_line, std::span<const std::string> macros);
 
-/// Returns what a line such as `constexpr int N = 4;` or `const int N{4};` defines.
-std::string_view constant_defined(Tokens line);
-
-/// Returns what a whole directive, which may span lines, defines or undefines.
-std::string_view macro_changed(std::string_view token);
-
-/// Adds the text of each value that a file gives one of the parameters.
-void add_own_values(const std::string& content, std::span<const std::string> parameters,
-                    OwnValues& values);
-
-/// Empties the lines on which a file gives one of the parameters a value of its own, and lets 0 in
-/// `#pragma unroll` mean the compiler's own choice. Lines keep their numbers.
-std::string without_own_values(const std::string& content, const Path& path,
-                               const SourceOptions& options);
-
-/// Says which lines of a text begin inside a block comment, where no directive counts.
-std::vector<bool> lines_in_comments(std::span<const std::string_view> lines);
-
 /// Returns lines that blame this place for a missing header, and else have no effect.
 std::string report_if_missing(std::string_view header, std::size_t line, const Path& path);
 

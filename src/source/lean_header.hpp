@@ -10,8 +10,8 @@
 
 namespace hiptune {
 
-/// It keeps every declaration of each name that the source can reach, so overloads resolve as they
-/// do with the whole header. Where it misjudges a declaration, the source fails to compile.
+/// An excerpt keeps every declaration of each name that the source can reach, so overloads resolve
+/// as they do with the whole header. Where it misjudges a declaration, the source fails to compile.
 class LeanHeader {
  public:
   /// The text must outlive this object.
@@ -19,7 +19,7 @@ class LeanHeader {
 
   struct Excerpt {
     std::string text;
-    /// These are all the words that the source can reach. They point into it and into the header.
+    /// All the words that the source can reach. They point into it and into the header.
     std::unordered_set<std::string_view> names;
   };
 

@@ -3,11 +3,12 @@
 #include <algorithm>
 #include <map>
 
+#include "source/own_values.hpp"
 #include "source/source_file.hpp"
 #include "source/system_headers.hpp"
 #include "source/tokens.hpp"
-#include "support/error.hpp"
 #include "support/hash.hpp"
+#include "support/messages.hpp"
 
 namespace hiptune {
 namespace {
@@ -27,7 +28,7 @@ class OfflineFitter {
  private:
   struct Fitted {
     std::string text;
-    /// Whether something was taken out of it, or out of a header that it includes.
+    /// Set if a value was taken out of the file, or out of a header that it includes.
     bool changed = false;
   };
 
@@ -38,13 +39,13 @@ class OfflineFitter {
     const std::string original = file.read();
     const std::string content = without_own_values(original, file.path, options_);
     const std::vector<std::string_view> lines = split(content, '\n');
-    const std::vector<bool> in_comment = lines_in_comments(lines);
+    const std::vector<bool> is_continued = continued_lines(content);
     Fitted result{line_marker(1, file.path), content != original};
     bool at_the_top = file == root_;
     bool once = false;
     std::size_t number = 0;
     for (std::size_t i = 0; i < lines.size(); ++i) {
-      const std::string_view code = in_comment[i] ? "" : lines[i];
+      const std::string_view code = is_continued[i] ? "" : lines[i];
       number = number_after(code, number);
       const std::optional<Include> include = include_on(code);
       if (include && is_library_header(include->name) &&

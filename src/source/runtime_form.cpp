@@ -3,11 +3,12 @@
 #include <algorithm>
 #include <set>
 
+#include "source/own_values.hpp"
 #include "source/source_file.hpp"
 #include "source/system_headers.hpp"
 #include "source/tokens.hpp"
-#include "support/error.hpp"
 #include "support/hash.hpp"
+#include "support/messages.hpp"
 
 namespace hiptune {
 namespace {
@@ -62,7 +63,7 @@ class Splicer {
     const std::string content =
         is_users ? without_own_values(original, file.path, options_) : original;
     const std::vector<std::string_view> lines = split(content, '\n');
-    const std::vector<bool> in_comment = lines_in_comments(lines);
+    const std::vector<bool> is_continued = continued_lines(content);
     // The guard's own #if is no branch, since the file's first inclusion always takes it.
     const bool guarded = is_users && has_include_guard(content);
     if (guarded) included_once_.back().insert(file);
@@ -72,7 +73,7 @@ class Splicer {
     std::size_t number = 0;
     for (std::size_t i = 0; i < lines.size(); ++i) {
       const std::string_view line = lines[i];
-      const std::string_view code = in_comment[i] ? "" : line;
+      const std::string_view code = is_continued[i] ? "" : line;
       number = number_after(code, number);
       if (directive(code, "include")) {
         include(file, line, number);
@@ -120,7 +121,8 @@ class Splicer {
       }
       text_ += at_the_top_ ? "\n" : shielded(line, hidden_macros_) + next_marker;
     } else {
-      // It is left to the compiler. It may lie in a dead #if, or in a folder that we do not know.
+      // The compiler gets this include. It may lie in a dead #if, or in a folder that we do not
+      // know.
       source_.includes_unknown_headers = true;
       at_the_top_ = false;
       text_.append(line).push_back('\n');
@@ -148,7 +150,7 @@ class Splicer {
   /// For each open branch, this has the headers in it that guard against a second inclusion.
   std::vector<std::set<SourceFile>> included_once_{1};
   std::set<Path> stand_ins_;
-  /// Whether nothing but includes has come so far.
+  /// Set if nothing but includes has come so far.
   bool at_the_top_ = true;
 };
 

@@ -6,7 +6,7 @@
 #include "source/host_code.hpp"
 #include "source/source_file.hpp"
 #include "source/tokens.hpp"
-#include "support/error.hpp"
+#include "support/messages.hpp"
 
 namespace hiptune {
 
@@ -20,6 +20,7 @@ Source load_source(const Path& path, Storage storage, const SourceOptions& optio
     source.offline = source.runtime;
     return source;
   }
+  source.is_adapted = true;
   source.offline = offline_form(root, options);
   for (const auto* folders : {&options.include_paths, &options.system_include_paths}) {
     for (const Path& folder : *folders)

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "hiptune/results.hpp"
 #include "support/files.hpp"
 
 namespace hiptune {
@@ -16,7 +17,7 @@ enum class Storage { disk, embedded };
 using OwnValues = std::map<std::string, std::set<std::string>, std::less<>>;
 
 struct SourceText {
-  /// These are the vendors' headers with which the file begins. They go before all that is ours, so
+  /// The vendors' headers with which the file begins. They go before all that is ours, so
   /// that no macro of ours reaches them, and so that they can be precompiled.
   std::string library_includes;
   std::string text;
@@ -27,9 +28,9 @@ struct SourceText {
 struct Source {
   /// A run-time compiler gets this form. The user's headers are spliced in, and host code is blank.
   SourceText runtime;
-  /// These stand in for its system headers. They go before the parameters' macros.
+  /// The stand-ins for the source's system headers. They go before the parameters' macros.
   std::string stand_ins;
-  /// Whether the run-time form still includes a library, or a header that only a compiler can find.
+  /// Set if the run-time form still includes a library, or a header that only a compiler can find.
   bool includes_libraries = false;
   bool includes_unknown_headers = false;
   /// Says why there is no run-time form, if there is none.
@@ -40,7 +41,8 @@ struct Source {
   /// These absolute folders are where a compiler looks for what is still included.
   std::vector<std::string> include_paths;
 
-  /// It declares these parameters as a template's, so a macro of that name would break it.
+  /// The parameters that the source declares as a template's. A macro of such a name would break
+  /// it.
   std::vector<std::string> template_parameters;
 
   /// Covers the user's files as they were written, in the order in which they were spliced.
@@ -48,6 +50,13 @@ struct Source {
   /// The texts that those files give each parameter themselves.
   OwnValues own_values;
 
+  /// Set for a source that was written for hipcc or nvcc. It gets the stand-in headers and the
+  /// compile-time proofs, and may need the offline compiler.
+  bool is_adapted = false;
+
+  const SourceText& form_for(CompilerKind compiler) const {
+    return compiler == CompilerKind::offline ? offline : runtime;
+  }
   /// Returns the form that has the most of the user's headers in it.
   const std::string& whole_text() const {
     return runtime_fault.empty() ? runtime.text : offline.text;
@@ -58,7 +67,7 @@ struct SourceOptions {
   std::vector<Path> include_paths;
   /// The source's own definitions of these give way to the tuner's.
   std::vector<std::string> parameters;
-  /// These are the parameters that the kernels get as template arguments.
+  /// The parameters that the kernels get as template arguments.
   std::vector<std::string> template_arguments = {};
   /// Only a compiler looks in these folders, so their headers are never spliced in.
   std::vector<Path> system_include_paths = {};

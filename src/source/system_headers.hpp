@@ -1,5 +1,5 @@
-// Run-time compilers find few system headers, and each finds others. src/runtime/headers has what
-// device code uses of them.
+// Run-time compilers find few system headers, and each finds others. src/backends/embedded/headers
+// has what device code uses of them.
 #pragma once
 
 #include <algorithm>
@@ -12,7 +12,7 @@
 namespace hiptune {
 
 /// Comes before a user's source, as nvcc's own header does.
-inline constexpr const char* kImplicitHeader = "src/runtime/headers/implicit.hpp";
+inline constexpr const char* kImplicitHeader = "src/backends/embedded/headers/implicit.hpp";
 
 /// Returns whether a header belongs to the standard library or to a vendor. No parameter is meant
 /// for such a header, and a parameter's macro could break it.
@@ -44,7 +44,7 @@ inline std::optional<Path> stand_in_for(std::string_view header) {
          "fstream functional iomanip iostream map memory numeric random sstream stdexcept string "
          "unordered_map vector"}}) {
     if (std::ranges::count(split(headers, ' '), header) > 0)
-      return Path("src/runtime/headers") / (std::string(own) + ".hpp");
+      return Path("src/backends/embedded/headers") / (std::string(own) + ".hpp");
   }
   return std::nullopt;
 }

@@ -11,15 +11,41 @@ namespace {
 bool in_word(char c) { return c == '_' || std::isalnum(static_cast<unsigned char>(c)) != 0; }
 
 std::size_t length_through(std::string_view text, std::string_view end, std::size_t from) {
-  return std::min(text.find(end, from), text.size() - end.size()) + end.size();
+  const std::size_t at = text.find(end, from);
+  return at == text.npos ? text.size() : at + end.size();
 }
 
-/// Up to `end` or the end of the line, where a backslash hides either.
-std::size_t escaped_length(std::string_view text, char end) {
+/// Returns what ends the raw string that the text starts with, or nothing if it starts with none.
+std::string raw_string_end(std::string_view text) {
+  constexpr std::size_t kLongestDelimiter = 16;
+  for (const std::string_view start : {"R\"", "u8R\"", "uR\"", "UR\"", "LR\""}) {
+    if (!text.starts_with(start)) continue;
+    const std::string_view rest = text.substr(start.size(), kLongestDelimiter + 1);
+    if (const std::size_t open = rest.find('('); open != std::string_view::npos)
+      return ')' + std::string(rest.substr(0, open)) + '"';
+  }
+  return {};
+}
+
+/// A literal that is never closed ends with its line.
+std::size_t literal_length(std::string_view text) {
   std::size_t at = 1;
-  while (at < text.size() && text[at] != end && text[at] != '\n') {
-    const bool comment = end == '\n' && text.substr(at).starts_with("/*");
-    at = comment ? length_through(text, "*/", at + 2) : at + (text[at] == '\\' ? 2 : 1);
+  while (at < text.size() && text[at] != text[0] && text[at] != '\n')
+    at += text[at] == '\\' ? 2 : 1;
+  return std::min(at < text.size() && text[at] == text[0] ? at + 1 : at, text.size());
+}
+
+/// A backslash or a block comment carries a directive on into the next line.
+std::size_t directive_length(std::string_view text) {
+  std::size_t at = 1;
+  for (bool in_comment = false; at < text.size() && text[at] != '\n';) {
+    const std::string_view rest = text.substr(at);
+    in_comment = in_comment || rest.starts_with("//");
+    at += rest[0] == '\\'          ? 2
+          : in_comment             ? 1
+          : rest.starts_with("/*") ? length_through(rest, "*/", 2)
+          : rest[0] == '"'         ? literal_length(rest)
+                                   : 1;
   }
   return std::min(at + 1, text.size());
 }
@@ -29,8 +55,8 @@ std::size_t token_length(std::string_view text) {
     return length_through(text, end, text.find('('));
   if (text.starts_with("/*")) return length_through(text, "*/", 2);
   if (text.starts_with("//")) return length_through(text, "\n", 0);
-  if (text[0] == '#') return escaped_length(text, '\n');
-  if (text[0] == '"' || text[0] == '\'') return escaped_length(text, text[0]);
+  if (text[0] == '#') return directive_length(text);
+  if (text[0] == '"' || text[0] == '\'') return literal_length(text);
   if (text.starts_with("::")) return 2;
   const bool number = std::isdigit(static_cast<unsigned char>(text[0])) != 0;
   const auto end = std::ranges::find_if(
@@ -54,17 +80,6 @@ std::size_t declaration_length(Tokens tokens) {
 
 }  // namespace
 
-std::string raw_string_end(std::string_view text) {
-  constexpr std::size_t kLongestDelimiter = 16;
-  for (const std::string_view start : {"R\"", "u8R\"", "uR\"", "UR\"", "LR\""}) {
-    if (!text.starts_with(start)) continue;
-    const std::string_view rest = text.substr(start.size(), kLongestDelimiter + 1);
-    if (const std::size_t open = rest.find('('); open != std::string_view::npos)
-      return ')' + std::string(rest.substr(0, open)) + '"';
-  }
-  return {};
-}
-
 std::vector<std::string_view> tokens_of(std::string_view text) {
   std::vector<std::string_view> tokens;
   while (!text.empty()) {
@@ -75,6 +90,18 @@ std::vector<std::string_view> tokens_of(std::string_view text) {
       tokens.push_back(token);
   }
   return tokens;
+}
+
+std::vector<bool> continued_lines(std::string_view text) {
+  std::vector<bool> continued{false};
+  while (!text.empty()) {
+    const std::string_view token = text.substr(0, token_length(text));
+    text.remove_prefix(token.size());
+    continued.insert(continued.end(), std::ranges::count(token, '\n'), true);
+    if (token.ends_with('\n')) continued.back() = false;
+  }
+  continued.push_back(false);
+  return continued;
 }
 
 bool mentions(Tokens tokens, std::string_view word) {

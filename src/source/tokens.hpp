@@ -14,8 +14,9 @@ using Tokens = std::span<const std::string_view>;
 
 std::vector<std::string_view> tokens_of(std::string_view text);
 
-/// Returns what ends the raw string that the text starts with, or nothing if it starts with none.
-std::string raw_string_end(std::string_view text);
+/// Says for each line, and for one past the last, whether it begins inside a comment, a literal or
+/// a directive.
+std::vector<bool> continued_lines(std::string_view text);
 
 inline bool is_directive(std::string_view token) { return token.starts_with('#'); }
 bool mentions(Tokens tokens, std::string_view word);

@@ -4,9 +4,9 @@
 #include <algorithm>
 #include <map>
 
-#include "support/error.hpp"
 #include "support/files.hpp"
 #include "support/hash.hpp"
+#include "support/messages.hpp"
 
 namespace hiptune {
 

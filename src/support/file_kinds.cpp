@@ -6,8 +6,8 @@
 
 #include <fstream>
 
-#include "support/error.hpp"
 #include "support/hash.hpp"
+#include "support/messages.hpp"
 #include "support/text.hpp"
 
 namespace hiptune {

@@ -10,7 +10,7 @@
 #include <set>
 #include <thread>
 
-#include "support/error.hpp"
+#include "support/messages.hpp"
 
 namespace hiptune {
 namespace {

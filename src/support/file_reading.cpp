@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <fcntl.h>
+#include <magic.h>
 #include <unistd.h>
 #include <zlib.h>
 
@@ -13,8 +14,9 @@
 #include <memory>
 
 #include "support/descriptor.hpp"
-#include "support/error.hpp"
 #include "support/files.hpp"
+#include "support/messages.hpp"
+#include "support/text.hpp"
 
 namespace hiptune {
 namespace {
@@ -26,30 +28,15 @@ enum class Content { bytes, text };
   throw InputError(fmt::format("cannot read {}: {}", path.string(), cause));
 }
 
-/// Returns the name of the archive or compression that begins like this, or else nothing.
-std::string_view packing_of(std::string_view head) {
-  constexpr std::size_t kTarMagicAt = 257;
-  for (const auto& [offset, magic, name] :
-       {std::tuple<std::size_t, std::string_view, const char*>{0, "\x1f\x8b", "gzip"},
-        {4, "1AY&SY", "bzip2"},
-        {0, "\3757zXZ", "xz"},
-        {0, "\x28\xb5\x2f\xfd", "zstd"},
-        {0, "\x04\x22\x4d\x18", "lz4"},
-        {0, "PK\3\4", "zip"},
-        {0, "7z\xbc\xaf", "7z"}}) {
-    if (head.substr(std::min(offset, head.size())).starts_with(magic)) return name;
-  }
-  const bool is_tar = head.substr(std::min(kTarMagicAt, head.size())).starts_with("ustar");
-  return is_tar && head.find('\0') < kTarMagicAt ? "tar" : "";
-}
-
-void require_text(std::string_view chunk, bool is_first, const Path& path) {
-  if (is_first && !packing_of(chunk).empty())
-    throw InputError(
-        fmt::format("{}: it is packed with {}; unpack it first", path.string(), packing_of(chunk)));
-  if (chunk.find('\0') != std::string_view::npos)
-    throw InputError(
-        fmt::format("{}: not UTF-8 text (UTF-16 or binary?); save it as UTF-8", path.string()));
+void require_text(std::string_view chunk, const Path& path) {
+  if (chunk.find('\0') == chunk.npos) return;
+  const std::unique_ptr<magic_set, decltype(&magic_close)> magic(magic_open(MAGIC_NONE),
+                                                                 magic_close);
+  const char* const kind = magic_load(magic.get(), nullptr) == 0
+                               ? magic_buffer(magic.get(), chunk.data(), chunk.size())
+                               : nullptr;
+  throw InputError(fmt::format("{}: not UTF-8 text, but {:.60}; unpack it, or save it as UTF-8",
+                               path.string(), one_line(kind != nullptr ? kind : "data")));
 }
 
 /// `fill` returns how many bytes it has put in a chunk, which is zero at the end.
@@ -68,7 +55,7 @@ std::string read_chunks(const Path& path, std::size_t limit, Content content, co
     std::string bytes;
     Chunk chunk;
     while (const std::size_t count = fill(chunk)) {
-      if (content == Content::text) require_text({chunk.data(), count}, bytes.empty(), path);
+      if (content == Content::text) require_text({chunk.data(), count}, path);
       require_within_limit(bytes.size() + count);
       if (bytes.empty() && !has_no_size) bytes.reserve(size);
       bytes.append(chunk.data(), count);

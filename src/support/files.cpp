@@ -11,7 +11,7 @@
 #include <random>
 
 #include "support/descriptor.hpp"
-#include "support/error.hpp"
+#include "support/messages.hpp"
 
 namespace hiptune {
 namespace {

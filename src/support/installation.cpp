@@ -4,7 +4,7 @@
 
 #include <cerrno>
 
-#include "support/error.hpp"
+#include "support/messages.hpp"
 
 namespace hiptune {
 

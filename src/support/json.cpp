@@ -4,7 +4,7 @@
 #include <set>
 #include <vector>
 
-#include "support/error.hpp"
+#include "support/messages.hpp"
 
 namespace hiptune {
 namespace {

@@ -12,7 +12,7 @@
 
 #include "support/clock.hpp"
 
-#include "support/error.hpp"
+#include "support/messages.hpp"
 
 namespace hiptune {
 namespace {

@@ -25,7 +25,7 @@ std::vector<std::string> gpu_drivers(std::string_view pci_vendor) {
   for (const Path& device :
        std::filesystem::directory_iterator(system_path("/sys/bus/pci/devices"), missing)) {
     const std::string kind = first_word_in(device / "class");
-    // These are display controllers, and accelerators such as the MI300X.
+    // The classes are display controllers, and accelerators such as the MI300X.
     if (first_word_in(device / "vendor") == pci_vendor &&
         (kind.starts_with("0x03") || kind.starts_with("0x12")))
       drivers.push_back(std::filesystem::read_symlink(device / "driver", missing).filename());

@@ -9,7 +9,7 @@
 #include "hiptune/results.hpp"
 #include "support/clock.hpp"
 #include "support/descriptor.hpp"
-#include "support/names.hpp"
+#include "support/enum_names.hpp"
 
 namespace hiptune {
 

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <limits>
 
-#include "support/error.hpp"
+#include "support/messages.hpp"
 #include "support/text.hpp"
 
 namespace hiptune {

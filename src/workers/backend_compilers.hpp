@@ -9,32 +9,35 @@ namespace hiptune {
 
 class BackendCompilers {
  public:
-  /// This puts a cache, or nothing, around a compiler.
+  /// Puts a cache, or nothing, around a compiler.
   using Wrap = std::function<std::unique_ptr<Compiler>(std::unique_ptr<Compiler>)>;
 
-  explicit BackendCompilers(Wrap wrap) : wrap_(std::move(wrap)), runtime_(wrap_(make_compiler())) {}
+  explicit BackendCompilers(Wrap wrap) : wrap_(std::move(wrap)) {}
 
-  std::string runtime_identity() const { return runtime_->identity(); }
+  /// Starts a compiler when it is first needed. Throws Error where the machine lacks it.
+  Compiler& of_kind(CompilerKind kind) {
+    if (!all_[kind]) all_[kind] = wrap_(make_compiler(kind));
+    return *all_[kind];
+  }
 
   CompileResult compile(const CompileRequest& request) {
-    if (!request.offline) return runtime_->compile(request);
-    // Most runs never need the offline compiler, and some machines lack it.
-    if (!offline_) {
-      try {
-        offline_ = wrap_(make_offline_compiler());
-      } catch (const Error& error) {
-        return {.log = fmt::format("error: {}", error.what())};
-      }
+    Compiler* compiler = nullptr;
+    try {
+      compiler = &of_kind(request.compiler);
+    } catch (const Error& error) {
+      return {.log = fmt::format("error: {}", error.what())};
     }
-    CompileResult result = offline_->compile(request);
-    result.offline_compiler = offline_->identity();
+    CompileResult result = compiler->compile(request);
+    const auto [identity, is_new] = identities_.try_emplace(request.compiler);
+    if (is_new) identity->second = compiler->identity();
+    result.compiler = identity->second;
     return result;
   }
 
  private:
   Wrap wrap_;
-  std::unique_ptr<Compiler> runtime_;
-  std::unique_ptr<Compiler> offline_;
+  std::map<CompilerKind, std::unique_ptr<Compiler>> all_;
+  std::map<CompilerKind, std::string> identities_;
 };
 
 }  // namespace hiptune

@@ -35,7 +35,7 @@ class Channel {
   std::size_t received_ = 0;
   /// Large messages wait here as they are, since a copy would cost as much as sending them.
   std::deque<std::string> outbox_;
-  /// This counts the bytes of the outbox's first entry that are gone.
+  /// The bytes of the outbox's first entry that have been sent.
   std::size_t sent_ = 0;
   std::uint64_t traffic_ = 0;
   bool closed_ = false;

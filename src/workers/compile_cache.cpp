@@ -87,7 +87,7 @@ class CachingCompiler : public Compiler {
       replace_file(path, content_hash(content) + '\n' + content, Durability::survives_kill);
       trim(path.parent_path(), shard_bytes_);
     } catch (const std::exception&) {
-      // It will be compiled again next time.
+      // A full or read-only cache only costs a compile next time.
     }
   }
 

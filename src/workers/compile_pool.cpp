@@ -27,11 +27,11 @@ WorkerSpec compile_worker(Backend backend, const SessionOptions& options) {
   return spec;
 }
 
-std::string_view wheel_for_missing(std::string_view complaint) {
-  if (complaint.find("libnvrtc.so.12") != std::string_view::npos)
+std::string_view wheel_for_missing(std::string_view message) {
+  if (message.find("libnvrtc.so.12") != std::string_view::npos)
     return ". This build needs NVRTC 12: pip install nvidia-cuda-nvrtc-cu12 "
            "nvidia-cuda-runtime-cu12";
-  if (complaint.find("libnvrtc.so.13") != std::string_view::npos)
+  if (message.find("libnvrtc.so.13") != std::string_view::npos)
     return ". This build needs NVRTC 13: pip install 'nvidia-cuda-nvrtc==13.*' "
            "'nvidia-cuda-runtime==13.*'";
   return "";

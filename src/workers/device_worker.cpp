@@ -126,11 +126,12 @@ double DeviceWorker::limit_for(const Step& step) const {
 }
 
 /// The time that the caller's function takes says nothing about a launch.
-void DeviceWorker::run_errand(const Errand& errand) {
-  const bool is_transfer = errand.kind >= Errand::Kind::read;
-  worker_->send(Errand{.content = is_transfer ? serve_shared_memory(errand) : callback_(errand)});
+void DeviceWorker::serve(const HostRequest& host_request) {
+  const bool is_transfer = host_request.kind >= HostRequest::Kind::read;
+  worker_->send(HostRequest{.content = is_transfer ? serve_shared_memory(host_request)
+                                                   : callback_(host_request)});
   step_start_ = Clock::now();
-  worker_->expect_within(errand.kind != Errand::Kind::run_callback && step_
+  worker_->expect_within(host_request.kind != HostRequest::Kind::run_callback && step_
                              ? step_->launches * limit_for(*step_)
                              : setup_limit_s_);
 }
@@ -138,8 +139,8 @@ void DeviceWorker::run_errand(const Errand& errand) {
 void DeviceWorker::handle(Body body) {
   if (const auto* step = std::get_if<Step>(&body)) {
     begin_step(*step);
-  } else if (const auto* errand = std::get_if<Errand>(&body)) {
-    run_errand(*errand);
+  } else if (const auto* host_request = std::get_if<HostRequest>(&body)) {
+    serve(*host_request);
   } else if (const auto* failure = std::get_if<Failure>(&body)) {
     handle_failure(*failure);
   } else if (const auto* prepared = std::get_if<SetupReply>(&body)) {

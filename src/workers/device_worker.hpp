@@ -31,12 +31,12 @@ class DeviceWorker {
 
   /// Begins a search. Without `timeout_s`, the limit for a launch follows the times seen.
   void prepare(EvaluatorSetup setup, std::optional<double> timeout_s, CallBack callback = {});
-  /// This is empty until the reference has run.
+  /// Empty until the reference has run.
   const std::optional<SetupReply>& prepared() const { return prepared_; }
   /// Says why the baseline was given up as the reference, if it was.
   const std::string& baseline_failure() const { return baseline_failure_; }
   bool idle() const { return state_ == State::ready && !request_ && !reply_; }
-  /// This may be called only while idle().
+  /// Call only while idle().
   void submit(MeasureRequest request);
 
   /// Takes in what the worker has said. Throws Error where the device or the reference is unusable.
@@ -55,7 +55,7 @@ class DeviceWorker {
   void deliver(const std::vector<Data*>& needed);
   void send_setup();
   void send_request();
-  void run_errand(const Errand& errand);
+  void serve(const HostRequest& host_request);
   void begin_step(const Step& step);
   double limit_for(const Step& step) const;
   void handle(Body body);
@@ -80,7 +80,7 @@ class DeviceWorker {
   CallBack callback_;
   std::optional<SetupReply> prepared_;
   Timeout timeout_ = Timeout::for_launches(std::nullopt);
-  /// This limits the reference on other data than the usual, where it may never end.
+  /// The reference's limit on further data, on which it may never end.
   Timeout reference_timeout_ = Timeout::for_launches(std::nullopt);
   double setup_limit_s_ = 0;
   int failed_setups_ = 0;
@@ -90,7 +90,7 @@ class DeviceWorker {
   int attempts_ = 0;
   std::optional<Step> step_;
   Clock::time_point step_start_;
-  /// This is the candidate that ran last. The reference runs again only on its account.
+  /// The candidate that ran last. The reference runs again only on its account.
   std::size_t suspect_ = 0;
   std::optional<MeasureReply> reply_;
 };

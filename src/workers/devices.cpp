@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "launch/unusable_gpu.hpp"
+#include "model/unusable_gpu.hpp"
 
 namespace hiptune {
 namespace {
@@ -69,9 +69,9 @@ std::vector<int> wanted_indices(const SessionOptions& options, const RankView& v
   }
   for (const int index : indices) {
     if (index < std::ssize(view.devices)) continue;
-    throw InputError(fmt::format(
-        "SessionOptions::devices: there is no device {}; the {} backend has {}, counted from 0",
-        index, name_of(view.devices[0].backend), view.devices.size()));
+    throw option_error("SessionOptions::devices",
+                       "there is no device {}; the {} backend has {}, counted from 0", index,
+                       name_of(view.devices[0].backend), view.devices.size());
   }
   if (!indices.empty()) return indices;
   indices.resize(view.devices.size());
@@ -116,9 +116,9 @@ std::vector<Claims> claims_in(std::vector<RankView>& views, const SessionOptions
 Target with_wave_size(Target target, const std::optional<int>& wanted) {
   if (!target.is_gpu()) target.wave_size = wanted.value_or(target.wave_size);
   if (target.wave_size != wanted.value_or(target.wave_size)) {
-    throw InputError(fmt::format(
-        "SessionOptions::wave_size: {} has waves of {}; only the cpu backend has the choice",
-        target.name, target.wave_size));
+    throw option_error("SessionOptions::wave_size",
+                       "{} has waves of {}; only the cpu backend has the choice", target.name,
+                       target.wave_size);
   }
   return target;
 }
@@ -153,12 +153,12 @@ ChosenDevices choose_devices(const SessionOptions& options, WorkerContext& conte
     if (chosen.workers.empty()) chosen.target = target;
     if (std::tie(target.name, target.architecture, target.compute_units) !=
         std::tie(first.name, first.architecture, first.compute_units)) {
-      throw InputError(
-          fmt::format("SessionOptions::devices: times of different models cannot be compared, and "
-                      "{} is {} ({}) but {} is {} "
-                      "({})",
-                      devices[0].label, first.name, first.architecture, label, target.name,
-                      target.architecture));
+      throw option_error("SessionOptions::devices",
+                         "times of different models cannot be compared, and "
+                         "{} is {} ({}) but {} is {} "
+                         "({})",
+                         devices[0].label, first.name, first.architecture, label, target.name,
+                         target.architecture);
     }
     chosen.workers.push_back(
         view->taken++ == 0 ? std::move(view->scout)

@@ -109,7 +109,7 @@ class ProcessLink : public Link {
 
  private:
   void read_output() {
-    // It reads only once, so that a kernel that prints without end still meets its deadline.
+    // One read per call, so that a kernel that prints without end still meets its deadline.
     std::array<char, 1 << 16> chunk;
     const ssize_t count = ::read(output_pipe_.get(), chunk.data(), chunk.size());
     if (count == 0) output_pipe_ = Descriptor();

@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "launch/target.hpp"
+#include "model/built_in_names.hpp"
 #include "support/files.hpp"
 
 namespace hiptune {
@@ -25,9 +25,9 @@ struct WorkerSpec {
 /// The end of a worker.
 struct Loss {
   bool timed_out = false;
-  /// Whether it died of a signal that a kernel or a compiler does not bring upon itself.
+  /// Set if it died of a signal that a kernel or a compiler does not bring upon itself.
   bool from_outside = false;
-  /// This is a phrase such as "took more than 2 s" or "was killed by signal 11".
+  /// A phrase such as "took more than 2 s" or "was killed by signal 11".
   std::string how;
   /// Holds the end of what it printed.
   std::string output;

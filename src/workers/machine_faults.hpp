@@ -5,8 +5,8 @@
 #include <cerrno>
 #include <cstring>
 
-#include "support/error.hpp"
 #include "support/files.hpp"
+#include "support/messages.hpp"
 #include "support/text.hpp"
 
 namespace hiptune {

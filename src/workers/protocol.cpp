@@ -17,7 +17,7 @@ void load_minimal(const Archive& /*archive*/, Data& data, const std::string& has
 
 template <class Archive>
 void save(Archive& archive, const DataDelivery& delivery) {
-  // This is how cereal writes a string, which a large buffer thus need not be copied into.
+  // Write the bytes as cereal writes a string, so that a large buffer is not copied into one.
   const std::string_view bytes = delivery.data.bytes();
   archive(delivery.forget, cereal::make_size_tag(cereal::size_type{bytes.size()}),
           cereal::binary_data(bytes.data(), bytes.size()));
@@ -45,11 +45,11 @@ HIPTUNE_ARCHIVE(Failure, cause, message)
 
 HIPTUNE_ARCHIVE(Code, source, kernels, variables, options, include_paths, includes_libraries,
                 begins_with_libraries, includes_other_files)
-HIPTUNE_ARCHIVE(CompileRequest, code, architecture, wave_size, sanitize, offline)
+HIPTUNE_ARCHIVE(CompileRequest, code, architecture, wave_size, sanitize, compiler)
 HIPTUNE_ARCHIVE(Resources, registers, spills, shared_bytes, occupancy)
 HIPTUNE_ARCHIVE(CompiledKernel, name, symbol, resources, max_threads)
 HIPTUNE_ARCHIVE(Program, code, kernels, blas, variables)
-HIPTUNE_ARCHIVE(CompileResult, program, log, milliseconds, cached, included_files, offline_compiler)
+HIPTUNE_ARCHIVE(CompileResult, program, log, milliseconds, cached, included_files, compiler)
 
 HIPTUNE_ARCHIVE(Tolerance, relative, absolute, terms, accumulator, guessed_terms, mean_square)
 HIPTUNE_ARCHIVE(Fill, low, high, step, first)
@@ -69,7 +69,7 @@ HIPTUNE_ARCHIVE(TimingMethod, timer, cache, statistic, warmup, iters, iters_inne
 HIPTUNE_ARCHIVE(EvaluatorSetup, device, target, method, utilities, reference, cases, untimed,
                 reference_is_baseline, is_of_call, data_seed, dropped, energy)
 
-HIPTUNE_ARCHIVE(Errand, kind, name, offset, bytes, content)
+HIPTUNE_ARCHIVE(HostRequest, kind, name, offset, bytes, content)
 HIPTUNE_ARCHIVE(Energy, joules_per_launch, watts)
 HIPTUNE_ARCHIVE(Timing, time, low, high, samples, energy)
 HIPTUNE_ARCHIVE(SetupReply, reference, warnings, reference_writes_nothing)

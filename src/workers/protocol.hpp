@@ -5,7 +5,7 @@
 #include <variant>
 #include <vector>
 
-#include "launch/measurement.hpp"
+#include "model/measurement.hpp"
 #include "support/trace.hpp"
 
 namespace hiptune {
@@ -54,7 +54,7 @@ struct MeasureRequest {
 struct MeasureReply {
   /// There is one entry per candidate. Where one brought the worker down, the others are empty.
   std::vector<std::optional<Measurement>> measurements;
-  /// This is a copy's rate in GB/s. Where it is empty, `copy_failure` says why.
+  /// A copy's rate in GB/s. Where it is empty, `copy_failure` says why.
   std::optional<double> copy_rate;
   std::string copy_failure;
 };
@@ -79,7 +79,7 @@ std::vector<Data*> data_in(MeasureRequest& request);
 
 using Body =
     std::variant<Hello, CompileRequest, CompileResult, EvaluatorSetup, SetupReply, Teardown,
-                 MeasureRequest, Step, MeasureReply, Failure, DataDelivery, Errand>;
+                 MeasureRequest, Step, MeasureReply, Failure, DataDelivery, HostRequest>;
 
 struct Message {
   Body body;

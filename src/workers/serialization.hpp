@@ -12,8 +12,8 @@
 #include <cereal/types/vector.hpp>
 #include <sstream>
 
-#include "support/error.hpp"
 #include "support/large_memory.hpp"
+#include "support/messages.hpp"
 
 /// Lets cereal archive a struct. The binding fails to compile unless it lists every member.
 #define HIPTUNE_ARCHIVE(Struct, ...)                 \

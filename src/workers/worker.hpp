@@ -48,7 +48,7 @@ class Worker {
   Clock::time_point since_;
   std::uint64_t traffic_ = 0;
   std::optional<double> limit_s_;
-  /// This is the limit that it missed, while it is being killed for that.
+  /// The limit that it missed, while it is being killed for that.
   std::optional<double> missed_s_;
 };
 

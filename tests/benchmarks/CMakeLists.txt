@@ -9,3 +9,6 @@ target_link_libraries(benchmark_lookup PRIVATE tuned_header)
 add_dependencies(benchmark_lookup tuned_header)
 set_source_files_properties(launcher.cpp PROPERTIES COMPILE_OPTIONS -O1)
 add_gpu_program(benchmark_launcher launcher.cpp hiptune_all_layers)
+
+get_directory_property(programs BUILDSYSTEM_TARGETS)
+add_custom_target(benchmarks DEPENDS ${programs})

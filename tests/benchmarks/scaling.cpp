@@ -3,9 +3,9 @@
 // SECONDS random|model [instant]
 #include <cmath>
 
+#include "engine/session_state.hpp"
 #include "results/results_file.hpp"
 #include "support/hash.hpp"
-#include "tuning/session_state.hpp"
 #include "workers/relay.hpp"
 #include "workers/worker.hpp"
 

@@ -6,7 +6,7 @@
 #include <thread>
 
 #include "hiptune/results.hpp"
-#include "search/replay.hpp"
+#include "strategies/replay.hpp"
 #include "support/files.hpp"
 
 namespace hiptune {

@@ -1,10 +1,10 @@
 // The C++ half of space_building.py. Reads parameters and constraints, and prints the number of
 // valid configurations and the seconds from their text to a space that knows it.
 #include "expression/json_place.hpp"
-#include "space/space.hpp"
+#include "problem/space/space.hpp"
 #include "support/clock.hpp"
-#include "support/error.hpp"
 #include "support/files.hpp"
+#include "support/messages.hpp"
 
 int main() try {
   using namespace hiptune;

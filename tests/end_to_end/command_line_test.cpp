@@ -73,6 +73,12 @@ TEST_SUITE("engine") {
     CHECK_HAS(box.run("hiptune tune scale.json --output ./scale.json").output, "is the input");
   }
 
+  TEST_CASE("a message names options by their flags, and leaves the user's text alone") {
+    const std::string output =
+        Sandbox().run("hiptune tune scale.json --size Options::sizes=1").output;
+    CHECK_HAS(output, "--size: unknown size 'Options::sizes'");
+  }
+
   TEST_CASE("help, version, devices and space") {
     const Sandbox box;
     CHECK_HAS(box.run("hiptune_xgemm --help || echo").output, "--beta");

@@ -3,7 +3,7 @@
 
 #include <numeric>
 
-#include "space/config.hpp"
+#include "problem/space/config.hpp"
 #include "tests/support/sandbox.hpp"
 
 namespace hiptune::testing {

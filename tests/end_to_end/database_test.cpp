@@ -1,4 +1,4 @@
-#include "space/config.hpp"
+#include "problem/space/config.hpp"
 #include "tests/support/records.hpp"
 #include "tests/support/results_sample.hpp"
 

@@ -4,9 +4,9 @@
 namespace hiptune::testing {
 namespace {
 
-Options quiet_options(const Sandbox& box) {
-  return {{"--backend", "cpu", "--iters", "1", "--no-cache", "--output", box.path("out.json")},
-          false};
+Results tune(const Problem& problem, const Sandbox& box) {
+  return Session({.backend = Backend::cpu, .cache_folder = std::nullopt})
+      .tune(problem, {.timing = {.iters = 1}, .output = box.path("out.json")});
 }
 
 void scale_on_the_host(const HostCall& call) {
@@ -30,12 +30,11 @@ TEST_SUITE("engine") {
         .buffer("y", "float32", "n", "output")
         .launch({"scale", {64}, {"ceil_div(n, 64)"}})
         .reference(scale_on_the_host);
-    const Tuned tuned = tune(problem, quiet_options(box));
-    CHECK(tuned.verified);
-    CHECK(tuned.best.value()["WRONG"] == Value(0));
-    CHECK(std::ranges::count(tuned.trials, "wrong_result", &hiptune::Outcome::status) == 1);
-    CHECK_HAS(complaint_of([&] { tune(problem.constraint("WRNG"), quiet_options(box)); }),
-              "did you mean 'WRONG'");
+    const Results results = tune(problem, box);
+    CHECK(results.run.verified);
+    CHECK(describe(results.winner().value().parameters) == "WRONG=0");
+    CHECK(std::ranges::count(results.trials, Status::wrong_result, &Trial::status) == 1);
+    CHECK_HAS(complaint_of([&] { tune(problem.constraint("WRNG"), box); }), "did you mean 'WRONG'");
   }
 
   TEST_CASE("each configuration may have data of its own, or be refused") {
@@ -57,7 +56,7 @@ TEST_SUITE("engine") {
               return {{}, {{"at", place}}, {{"in", Data(in)}}};
             },
             {"at"});
-    CHECK(tune(problem, quiet_options(box)).best);
+    CHECK(tune(problem, box).winner());
     std::map<int, Json> trials = box.trials_by("PLACE");
     CHECK(trials[1]["status"] == "ok");
     CHECK(trials[2]["status"] == "ok");
@@ -87,24 +86,19 @@ TEST_SUITE("engine") {
             .winner());
   }
 
-  TEST_CASE("flags override the typed options, and 8-bit floats are compared as numbers") {
+  TEST_CASE("8-bit floats are compared as numbers") {
     const Sandbox box;
     box.write("k.hip",
               "__global__ void k(const unsigned char* x, unsigned char* y) { y[threadIdx.x] = "
               "x[threadIdx.x] ^ FLIP; }");
     Problem problem("mine", box.path("k.hip"));
-    problem.size("n", 1)
+    problem.size("n", 64)
         .parameter("FLIP", {0, 128})
         .buffer("x", "float8_e4m3", "n", "input")
         .buffer("y", "float8_e4m3", "n", "output")
         .launch({"k", {"n"}, {1}})
         .reference({"k", {"n"}, {1}});
-    Options options = quiet_options(box);
-    options.sizes = {{"n", 8}};
-    options.flags.insert(options.flags.end(), {"-n", "64"});
-    const Tuned tuned = tune(problem, options);
-    CHECK(describe(tuned.sizes) == "n=64");
-    CHECK(tuned.best.value()["FLIP"] == Value(0));
+    CHECK(describe(tune(problem, box).winner().value().parameters) == "FLIP=0");
     CHECK(box.trials_by("FLIP")[128]["status"] == "wrong_result");
   }
 }

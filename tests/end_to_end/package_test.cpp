@@ -53,11 +53,6 @@ TEST_SUITE("package") {
     CHECK_HAS(box.read("draft.json"), "/moved/share/hiptune/problem.schema.json");
     CHECK_HAS(follow(box, "docs/library.md", installed), "The best is BLOCK_X=");
 
-    // This is the library page's example as version 0.1 had it.
-    require_success(box, installed + R"(
-      g++ -std=c++20 -Wall -Wextra -Werror released/library_example.cpp -Imoved/include -Lmoved/lib -lhiptune -Wl,-rpath,$PWD/moved/lib -o old_example
-      ./old_example | grep "The best BLOCK_X is")");
-
     // Clang is the quicker compiler, and one more that the library must build with.
     require_success(box, R"(
       if command -v clang++-22; then export CXX=clang++-22; fi
@@ -75,7 +70,7 @@ TEST_SUITE("package") {
       functions() { nm --dynamic --defined-only --demangle "$1" | cut -c18- | grep ^T | sort -u; }
       functions $BUILD/lib/libhiptune.so >ours
       functions fetched/_deps/hiptune-build/lib/libhiptune.so >fetched_ones
-      grep -q 'hiptune::tune(' ours
+      grep -q 'hiptune::run(' ours
       diff ours fetched_ones)");
   }
 
@@ -113,12 +108,12 @@ TEST_SUITE("package") {
                  .code == 0;
     };
     CHECK(compiles("cli", "report/table.hpp"));
-    CHECK(compiles("tuning", "workers/worker.hpp"));
-    for (const char* header : {"tuning/search_run.hpp", "problem/instance.hpp",
+    CHECK(compiles("engine", "workers/worker.hpp"));
+    for (const char* header : {"engine/search_run.hpp", "problem/instance.hpp",
                                "results/journal.hpp", "database/record.hpp"})
       CHECK_FALSE(compiles("cli", header));
-    CHECK_FALSE(compiles("workers", "tuning/scheduler.hpp"));
-    CHECK_FALSE(compiles("tuners", "cli/flag_values.hpp"));
+    CHECK_FALSE(compiles("workers", "engine/scheduler.hpp"));
+    CHECK_FALSE(compiles("builtin", "cli/request.hpp"));
   }
 
   TEST_CASE("our files and T4 follow their schemas" * doctest::skip(!has_python_tools())) {

@@ -4,7 +4,7 @@
 #include <set>
 #include <thread>
 
-#include "space/config.hpp"
+#include "problem/space/config.hpp"
 #include "support/subprocess.hpp"
 #include "support/text.hpp"
 #include "tests/end_to_end/modes.hpp"

@@ -2,7 +2,7 @@
 #include <set>
 
 #include "hiptune/database.hpp"
-#include "space/config.hpp"
+#include "problem/space/config.hpp"
 #include "tests/end_to_end/modes.hpp"
 
 namespace hiptune::testing {

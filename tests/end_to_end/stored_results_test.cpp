@@ -141,7 +141,7 @@ TEST_SUITE("recovery") {
     const Sandbox box;
     box.write("times.csv", "x,time_ms\n1,2\n2,1\n");
     box.write("a.mtx", "%%MatrixMarket matrix coordinate real general\n2 2 1\n1 1 2\n");
-    box.write("zstd", "\x28\xb5\x2f\xfd....");
+    box.write("zstd", std::string("\x28\xb5\x2f\xfd\x04\x58\x09\0\0x", 10));
     box.tune("scale.json --budget 1");
     box.run(
         "tar czf a.tar.gz a.mtx; gzip times.csv a.mtx out.json; head -c 30 out.json.gz >cut.gz");
@@ -150,8 +150,8 @@ TEST_SUITE("recovery") {
              {"hiptune replay times.csv.gz", "Best parameters: x=2"},
              {"hiptune db add db.json out.json.gz --allow-cpu", "Added scale"},
              {spmv + "a.mtx.gz", "results match"},
-             {spmv + "a.tar.gz", "packed with tar"},
-             {"hiptune replay zstd", "packed with zstd"},
+             {spmv + "a.tar.gz", "tar archive"},
+             {"hiptune replay zstd", "Zstandard"},
              {"hiptune replay cut.gz", "damaged or cut short"}}) {
       CHECK_HAS(box.run(command).output, part);
     }

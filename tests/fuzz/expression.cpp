@@ -1,6 +1,6 @@
 // For libFuzzer: any text either gives a value or is refused as bad input.
 #include "hiptune/expression.hpp"
-#include "support/error.hpp"
+#include "support/messages.hpp"
 
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name
 extern "C" int LLVMFuzzerTestOneInput(const char* bytes, std::size_t size) {

@@ -14,7 +14,7 @@
 
 #include "backends/cpu/cpu_device.hpp"
 #include "backends/elf.hpp"
-#include "runtime/cpu/abi.hpp"
+#include "backends/embedded/cpu/abi.hpp"
 #include "support/text.hpp"
 #include "twin.hpp"
 #include "workers/protocol.hpp"

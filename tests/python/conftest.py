@@ -1,5 +1,6 @@
 """These tests run against the installed wheel. Some files need PyTorch, and some tests a GPU."""
 
+import os
 import shutil
 from pathlib import Path
 
@@ -8,7 +9,12 @@ import pytest
 
 @pytest.fixture(scope="session")
 def cache_home(tmp_path_factory: pytest.TempPathFactory) -> Path:
-    return tmp_path_factory.mktemp("cache")
+    """Links to the folders of compiled code that the other suites have filled."""
+    home = tmp_path_factory.mktemp("cache")
+    (home / "hiptune").mkdir()
+    for shard in Path(os.environ.get("HIPTUNE_BUILD", home)).glob("test-cache/hiptune/*"):
+        (home / "hiptune" / shard.name).symlink_to(shard)
+    return home
 
 
 @pytest.fixture(autouse=True)

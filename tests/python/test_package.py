@@ -88,3 +88,15 @@ def test_the_readme_example_has_ten_lines_and_is_the_tested_one() -> None:
     scope: dict[str, Any] = {}
     exec(on_host.replace("torch.", "numpy."), scope)
     assert (scope["y"] == 2 * scope["x"]).all()
+
+
+def test_python_has_every_option_of_the_table() -> None:
+    from hiptune._options import SweepOptions
+
+    assert SweepOptions.__optional_keys__ == {*hiptune._native.option_keywords, "progress"}
+    runs = hiptune.sweep("xaxpy", ranges={"n": [64, 128]}, budget=1, iters_inner=2, backend="cpu")
+    assert [run.sizes["n"] for run in runs] == [64, 128]
+    with pytest.raises(hiptune.InputError, match=r"^time_limit: it must be positive"):
+        hiptune.tune("xaxpy", time_limit=-1)
+    with pytest.raises(TypeError, match="budget cannot be 'x'"):
+        hiptune.tune("xaxpy", budget="x")

@@ -1,9 +1,10 @@
 // A search of scripted kernels, which are numbered by the parameter ID.
 #pragma once
 
+#include "engine/session_state.hpp"
+#include "problem/formats/problem_file.hpp"
 #include "tests/support/fake_workers.hpp"
 #include "tests/support/sandbox.hpp"
-#include "tuning/session_state.hpp"
 
 namespace hiptune::testing {
 
@@ -43,6 +44,14 @@ inline const Trial& trial_of(const Results& results, int id) {
   const auto found = std::ranges::find(results.trials, id, id_of);
   REQUIRE(found != results.trials.end());
   return *found;
+}
+
+/// Changes a problem by a JSON merge patch of its file.
+inline Problem& patch(Problem& problem, std::string_view changes) {
+  Json json = problem_json(problem.definition());
+  json.merge_patch(Json::parse(changes));
+  read_problem_keys({json, problem.definition().origin.file}, problem.definition());
+  return problem;
 }
 
 }  // namespace hiptune::testing

@@ -38,8 +38,7 @@ ReferenceRun run_reference(const Instance& instance) {
   const auto device = open_cpu_device();
   UtilityKernels utilities(*device, instance.target(), utility_program);
   const TestCase test = instance.test_cases().front();
-  const LoadedProgram reference(
-      *device, compiled({instance.reference_code({}), {}, instance.target().wave_size}));
+  const LoadedProgram reference(*device, compiled(instance.reference_request({})));
 
   BufferSet buffer_set(utilities, test);
   ReferenceRun run;

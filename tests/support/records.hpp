@@ -2,7 +2,7 @@
 #pragma once
 
 #include "hiptune/database.hpp"
-#include "launch/target.hpp"
+#include "model/built_in_names.hpp"
 
 namespace hiptune::testing {
 

@@ -22,7 +22,17 @@ bool has_backend(const std::string& name) {
   return fs::exists(build_folder() / ("libexec/hiptune/hiptune-compile-" + name));
 }
 
+/// Only the folders of compiled code are shared, so that no test sees another's verdicts.
 Sandbox::Sandbox(Caching cache) : cache_(cache) {
+  for (const char* name : {"hiptune", "stand-in/hiptune"}) {
+    if (cache == Caching::own) break;
+    fs::create_directories(path(".cache") / name);
+    for (int shard = 0; shard < 256; ++shard) {
+      const Path place = Path(name) / fmt::format("{:02x}", shard);
+      fs::create_directories(build_folder() / "test-cache" / place);
+      fs::create_directory_symlink(build_folder() / "test-cache" / place, path(".cache") / place);
+    }
+  }
   fs::copy("tests/cases", folder_.path(), fs::copy_options::recursive);
 }
 
@@ -46,15 +56,13 @@ void Sandbox::problem(std::string_view patch, std::string_view source) const {
 }
 
 std::vector<std::string> Sandbox::command(const std::string& script) const {
-  // Most tests compile the same few kernels.
-  static const ScratchFolder kCache;
   return {"bash",
           "-c",
           "cd \"$1\"; export BUILD=$2 PATH=$2/bin:$PATH XDG_CACHE_HOME=$3 TMPDIR=$1\n" + script,
           "bash",
           folder_.path(),
           build_folder(),
-          cache_ == Caching::own ? path("cache") : kCache.path()};
+          path(cache_ == Caching::own ? "cache" : ".cache")};
 }
 
 Outcome Sandbox::run(const std::string& script) const {

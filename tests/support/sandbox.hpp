@@ -36,7 +36,11 @@ inline constexpr const char* kWithStandIn =
 /// For a sample of configurations that is only checked, and may be slow on the cpu backend.
 inline constexpr const char* kQuickly = "--strategy random --iters 1 --warmup 0 --timeout 60";
 
-/// Of compiled code. A sandbox's own lies in its folder cache/, and starts empty.
+/// Moves a test case out of the quick run, as in `TEST_CASE("..." * kSlow)`.
+inline const doctest::test_suite kSlow("slow");
+
+/// All suites share one cache of compiled code. A sandbox's own lies in its folder cache/, and
+/// starts empty.
 enum class Caching { shared, own };
 
 class Sandbox {

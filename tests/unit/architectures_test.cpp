@@ -1,4 +1,4 @@
-#include "launch/architectures.hpp"
+#include "model/architectures.hpp"
 
 #include "tests/support/sandbox.hpp"
 

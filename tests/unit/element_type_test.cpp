@@ -1,4 +1,4 @@
-#include "launch/element_type.hpp"
+#include "model/element_layout.hpp"
 
 #include "backends/cpu/cpu_compiler.hpp"
 #include "backends/cpu/cpu_device.hpp"

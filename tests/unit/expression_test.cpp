@@ -1,6 +1,6 @@
 #include "hiptune/expression.hpp"
 
-#include "space/config.hpp"
+#include "problem/space/config.hpp"
 #include "tests/support/sandbox.hpp"
 
 namespace hiptune::testing {

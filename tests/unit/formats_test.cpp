@@ -1,7 +1,7 @@
 // tests/formats holds a sample of each version of each format, as the release wrote it.
 #include "hiptune/database.hpp"
 #include "results/journal.hpp"
-#include "results/progress_file.hpp"
+#include "sweep/progress_file.hpp"
 #include "tests/support/sandbox.hpp"
 
 namespace hiptune::testing {

@@ -6,7 +6,7 @@ namespace {
 
 TEST_SUITE("unit") {
   TEST_CASE("an expression that fails for one configuration costs only that row") {
-    for (const char* patch :
+    for (const char* changes :
          {R"json({"launch": {"grid": ["6 // abs(ID - 1)"]}})json",
           R"json({"launch": {"block": ["abs(ID - 1) - 0.5 * (ID == 1)"]}})json",
           R"json({"launch": {"shared_bytes": "8 % (ID - 1)"}})json",
@@ -15,9 +15,9 @@ TEST_SUITE("unit") {
           R"json({"compiler_options": [{"option": "-DX", "when": "1 // (ID - 1)"}]})json",
           R"json({"arguments": [{"name": "s", "type": "int8", "value": "300 * (ID == 1)"},
                                 {"name": "out", "type": "float32", "count": 1, "role": "output"}]})json"}) {
-      INFO(std::string(patch));
+      INFO(std::string(changes));
       FakeSearch fake;
-      fake.problem.patch(patch);
+      patch(fake.problem, changes);
       const Results results = fake.run(4);
       CHECK(trial_of(results, 1).status == Status::launch_failed);
       CHECK_HAS(trial_of(results, 1).message, "in \"");
@@ -27,7 +27,7 @@ TEST_SUITE("unit") {
 
   TEST_CASE("an expression that fails for every configuration is bad input") {
     FakeSearch fake;
-    fake.problem.size("n", 1).patch(R"json({"launch": {"grid": ["1 // (n - 1)"]}})json");
+    patch(fake.problem.size("n", 1), R"json({"launch": {"grid": ["1 // (n - 1)"]}})json");
     CHECK_THROWS_AS(fake.run(4), InputError);
   }
 
@@ -54,7 +54,7 @@ TEST_SUITE("unit") {
   TEST_CASE("the results file names the kernel that each configuration launches") {
     FakeSearch fake;
     fake.options.output = fake.box.path("out.json");
-    fake.problem.patch(R"({"launch": {"when": "ID > 0"}})")
+    patch(fake.problem, R"({"launch": {"when": "ID > 0"}})")
         .launch({.kernel = "other", .block = {1}, .grid = {1}, .when = "ID == 0"});
     fake.run(2);
     const Json file = Json::parse(fake.box.read("out.json"));

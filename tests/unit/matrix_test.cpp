@@ -1,7 +1,7 @@
-#include "tuners/sparse/matrix.hpp"
-#include "space/config.hpp"
+#include "builtin/sparse/matrix.hpp"
+#include "builtin/tensor_geometry.hpp"
+#include "problem/space/config.hpp"
 #include "tests/support/sandbox.hpp"
-#include "tuners/tensor_geometry.hpp"
 
 namespace hiptune::testing {
 namespace {
@@ -41,17 +41,17 @@ TEST_SUITE("unit") {
     Random random(5);
     for (const std::int64_t rows : {1, 511, 512, 513, 1024, 70'000}) {
       const std::int64_t columns = 1 << random_below(random, 29);
-      std::vector<sparse::Entry> entries{{rows - 1, columns - 1, 1}};
+      std::vector<sparse::Nonzero> entries{{rows - 1, columns - 1, 1}};
       for (int i = 0; i < 2000; ++i) {
         const auto any = [&](std::int64_t bound) {
           return static_cast<std::int64_t>(random_below(random, bound));
         };
         entries.push_back(i % 4 == 0 ? entries[any(i + 1)]
-                                     : sparse::Entry{any(rows), any(columns), i});
+                                     : sparse::Nonzero{any(rows), any(columns), i});
       }
       using Place = std::pair<std::int64_t, std::int64_t>;
       std::map<Place, sparse::Number> wanted;
-      for (const sparse::Entry& entry : entries) wanted[{entry.row, entry.column}] += entry.value;
+      for (const sparse::Nonzero& entry : entries) wanted[{entry.row, entry.column}] += entry.value;
       const sparse::Matrix matrix(rows, columns, entries);
       std::vector<std::pair<const Place, sparse::Number>> got;
       for (std::int64_t row = 0; row < rows; ++row) {

@@ -21,8 +21,8 @@ TEST_SUITE("unit") {
   TEST_CASE("the finalists' energy is measured for a second objective, stored and reported") {
     FakeSearch search;
     search.gpu.script = hungry_or_frugal;
-    search.problem.patch(
-        R"({"metrics": {"cost": "energy * time"}, "objective": ["time", "cost"]})");
+    patch(search.problem,
+          R"({"metrics": {"cost": "energy * time"}, "objective": ["time", "cost"]})");
     search.options.output = search.box.path("out.json");
     search.run(4);
     const Results results = read_results(*search.options.output);
@@ -38,7 +38,7 @@ TEST_SUITE("unit") {
   TEST_CASE("energy as the objective is measured for every row, unless the options override it") {
     FakeSearch search;
     search.gpu.script = hungry_or_frugal;
-    search.problem.patch(R"({"objective": " Energy"})");
+    patch(search.problem, R"({"objective": " Energy"})");
     CHECK(winner_of(search.run(4)) == 3);
     search.options.overrides_objectives = true;
     const Results by_time = search.run(4);

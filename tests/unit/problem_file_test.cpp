@@ -67,7 +67,7 @@ TEST_SUITE("unit") {
     CHECK(json["compiler_options"][0] == "-I../../a -O2");
     CHECK_FALSE(json.contains("flops"));
     const Instance instance(validate(top.definition()), {}, {});
-    CHECK_HAS(instance.reference_code({}).source, "#define BLOCK 32\n");
+    CHECK_HAS(instance.reference_request({}).code.source, "#define BLOCK 32\n");
     CHECK(instance.space().find({{"BLOCK", 64}, {"ITEMS", 1}}));
     CHECK_FALSE(instance.space().find({{"BLOCK", 32}, {"ITEMS", 1}}));
   }
@@ -92,9 +92,6 @@ TEST_SUITE("unit") {
       box.problem(patch);
       CHECK_HAS(complaint(), part);
     }
-    Problem patched = Problem::load(box.path("scale.json"));
-    patched.patch(R"({"extends": "scale.json"})");
-    CHECK_HAS(complaint_of([&] { validate(patched.definition()); }), "only a whole file");
   }
 
   TEST_CASE("parameters of every kind reach the kernel as macros") {
@@ -102,14 +99,14 @@ TEST_SUITE("unit") {
     box.problem(R"({"parameters": {"FLAG": [true], "RATE": [0.5], "TYPE": ["unsigned int"]}})");
     const Instance instance(load_problem(box.path("problem.json")), {}, {});
     const Assignment first = instance.own_configuration();
-    CHECK_HAS(instance.code(first, instance.workloads(first), {}).source,
+    CHECK_HAS(instance.compile_request(first, instance.workloads(first), {}).code.source,
               "#define ITEMS 1\n#define FLAG 1\n#define RATE 0.5\n#define TYPE unsigned int\n");
   }
 
   TEST_CASE("the reference takes the file's first values, whatever --set says") {
     const Instance instance(load_problem("tests/cases/scale.json"),
                             {.parameter_values = {{"BLOCK", Value::List{256}}}}, {});
-    CHECK_HAS(instance.reference_code({}).source, "#define BLOCK 64\n");
+    CHECK_HAS(instance.reference_request({}).code.source, "#define BLOCK 64\n");
   }
 
   TEST_CASE("a scalar that does not fit its type is refused") {

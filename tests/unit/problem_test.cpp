@@ -1,7 +1,7 @@
+#include "engine/fingerprint.hpp"
 #include "results/journal_history.hpp"
 #include "tests/support/problems.hpp"
 #include "tests/support/sandbox.hpp"
-#include "tuning/fingerprint.hpp"
 
 namespace hiptune::testing {
 namespace {
@@ -19,22 +19,18 @@ std::map<std::string, std::string> problem_fingerprint(const Problem& problem) {
 }
 
 TEST_SUITE("unit") {
-  TEST_CASE("setters and patches change a T1 problem") {
+  TEST_CASE("setters change a T1 problem") {
     Problem problem = Problem::load("tests/cases/styles/kernel_tuner.json");
     const std::string name = problem.definition().parameters.at(0).name;
     problem.parameter(name, {32, 64, 128})
         .constraint(name + " < 100")
         .size("problem_size_x", 77)
         .flops(5);
-    problem.patch(
-        R"({"description": "mine", "Budget": [{"Type": "ConfigurationCount", "BudgetValue": 9}]})");
     const Instance instance = instance_of(problem);
     CHECK(instance.space().parameters().at(0).values == Value::List{32, 64, 128});
     CHECK(instance.problem().constraints.back().text() == name + " < 100");
     CHECK_HAS(describe(instance.sizes()), "problem_size_x=77");
     CHECK(instance.throughput().value().amount == 5);
-    CHECK(instance.problem().description == "mine");
-    CHECK(instance.problem().budget.configurations == 9);
     CHECK_HAS(complaint_of([&] { instance_of(problem.constraint("nonsense")); }),
               "unknown name 'nonsense'");
   }

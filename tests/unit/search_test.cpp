@@ -1,7 +1,7 @@
 #include <set>
 
-#include "search/replay.hpp"
-#include "search/stop_rule.hpp"
+#include "strategies/replay.hpp"
+#include "strategies/stop_rule.hpp"
 #include "tests/support/sandbox.hpp"
 
 namespace hiptune::testing {

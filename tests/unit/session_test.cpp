@@ -84,7 +84,7 @@ TEST_SUITE("unit") {
     for (const auto& thrower : throwers) {
       FakeSearch fake;
       fake.options.output = fake.box.path("out.json");
-      fake.problem.summary([&](const Tuned& /*tuned*/) {
+      fake.problem.summary([&](const Results& /*results*/) {
         thrower();
         return std::vector<std::string>{};
       });
@@ -120,12 +120,11 @@ TEST_SUITE("unit") {
 
   TEST_CASE("bad options are refused by their names") {
     for (const auto& [options, part] : std::vector<std::pair<Options, std::string>>{
-             {{.flags = {"--budget", "1"}}, "Options::flags"},
              {{.sizes = {{"q", 1}}}, "Options::sizes: unknown size 'q'"},
              {{.budget = 0}, "Options::budget"},
              {{.metrics = {{"mine", "tiem"}}}, "did you mean 'time'"},
              {{.objective = {"register"}}, "did you mean 'registers'"},
-             {{.timing = {.iters = 0}}, "Options::timing"}}) {
+             {{.timing = {.iters = 0}}, "TimingMethod::iters"}}) {
       FakeSearch fake;
       fake.options = options;
       CHECK_THROWS_AS(fake.start(2), InputError);

@@ -1,8 +1,8 @@
 // Lists of shapes, ranges, and the choice of a portfolio.
 #include "cli/flag_values.hpp"
+#include "sweep/sweep_points.hpp"
 #include "tests/support/records.hpp"
 #include "tests/support/sandbox.hpp"
-#include "tuning/sweep_points.hpp"
 
 namespace hiptune::testing {
 namespace {

@@ -1,4 +1,4 @@
-#include "space/space.hpp"
+#include "problem/space/space.hpp"
 
 #include <set>
 

@@ -1,7 +1,7 @@
+#include "engine/drift.hpp"
 #include "measure/statistics.hpp"
 #include "support/trace.hpp"
 #include "tests/support/sandbox.hpp"
-#include "tuning/drift.hpp"
 #include "workers/timeout.hpp"
 
 namespace hiptune::testing {

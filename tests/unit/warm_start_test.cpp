@@ -1,4 +1,4 @@
-#include "tuning/warm_start.hpp"
+#include "strategies/warm_start_from_sizes.hpp"
 
 #include "tests/support/problems.hpp"
 #include "tests/support/results_sample.hpp"
@@ -19,7 +19,7 @@ TEST_SUITE("unit") {
     const Instance instance(load_problem(box.path("problem.json")), {}, {});
     const Results earlier = read_results(box.path("earlier.json"));
     SearchOptions options;
-    add_warm_start({&earlier}, instance, options);
+    warm_start_from_sizes({&earlier}, instance, options);
     std::vector<std::int64_t> blocks;
     blocks.reserve(options.first.size());
     for (const Assignment& parameters : options.first)

@@ -4,7 +4,7 @@
 #include "../shape.hpp"
 
 #ifdef HIPTUNE_CPU
-#include "../../../src/runtime/cpu/amd_matrix_cores.hpp"
+#include "../../../src/backends/embedded/cpu/amd_matrix_cores.hpp"
 #endif
 
 namespace tiled {

@@ -22,7 +22,7 @@ class BlockRunner {
     boost::context::fiber fiber;
     hiptune_cpu::Index index{};
     State state = State::done;
-    /// These say which wave operation or barrier the thread is waiting at.
+    /// The wave operation or barrier at which the thread waits.
     int exchange_site = 0;
     const void* barrier = nullptr;
     /// The thread contributes this value to the wave operation.

@@ -13,7 +13,7 @@ struct BackendLimit {
   std::string_view words;
 };
 
-// These are the functions of src/runtime/cpu/unsupported.hpp.
+// The functions that embedded/cpu/unsupported.hpp declares.
 constexpr BackendLimit kUndefinedFunctions[] = {
     {"hiptune_cpu_lacks_grid_sync", "cannot synchronise a grid, since it runs one block at a time"},
     {"hiptune_cpu_lacks_clusters", "has no clusters"},

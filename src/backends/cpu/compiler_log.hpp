@@ -6,10 +6,10 @@
 
 namespace hiptune {
 
-/// Whether the source rejects itself, with a static_assert or an #error.
+/// Returns whether the source rejects itself, with a static_assert or an #error.
 bool is_own_refusal(std::string_view log);
 
-/// Whether the source defines a name that it was already given.
+/// Returns whether the source defines a name that it was already given.
 bool is_redefinition(std::string_view log);
 
 /// Where the cause is a limit of the cpu backend, the result starts with one line that names it.

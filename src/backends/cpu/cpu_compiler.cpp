@@ -214,6 +214,7 @@ std::string CpuCompiler::identity() const {
 }
 
 CompileResult CpuCompiler::compile(const CompileRequest& request) {
+  const bool is_whole_file = request.compiler == CompilerKind::offline;
   Program program = program_for(request.code);
   const std::string exports = exports_of(program);
   const HostBuild build(executable_, request);
@@ -221,7 +222,7 @@ CompileResult CpuCompiler::compile(const CompileRequest& request) {
   CompileResult result;
   const Clock::time_point start = Clock::now();
   const CommandResult run =
-      request.offline ? build.build_whole_file(exports) : build.build_kernels(exports);
+      is_whole_file ? build.build_whole_file(exports) : build.build_kernels(exports);
   result.milliseconds = milliseconds_since(start);
   result.log = run.status == 0 ? run.output : with_explanation(run.output);
   if (WIFSIGNALED(run.status)) result.log += "error: the compiler " + describe_exit(run.status);
@@ -237,7 +238,7 @@ CompileResult CpuCompiler::compile(const CompileRequest& request) {
         static_cast<std::int64_t>(shared_bytes / program.kernels.size());
   }
   result.program = std::move(program);
-  result.included_files = request.offline ? build.included_files() : find_included_files(request);
+  result.included_files = is_whole_file ? build.included_files() : find_included_files(request);
   return result;
 }
 

@@ -14,7 +14,7 @@ namespace {
 
 struct VendorHeader {
   std::string_view own;
-  /// These are the names that sources include it by.
+  /// The header's names in an #include.
   std::string_view names;
 };
 
@@ -43,7 +43,7 @@ constexpr std::string_view kStandardHeaders =
 
 /// Returns the text of one of our headers, with those that it includes spliced in.
 std::string own_header(std::string_view name) {
-  return embedded_source(fmt::format("src/runtime/cpu/{}.hpp", name));
+  return embedded_source(fmt::format("src/backends/embedded/cpu/{}.hpp", name));
 }
 
 /// Maps each path in the include folder to its text.
@@ -97,7 +97,7 @@ std::string device_headers_hash() {
   std::string all(kStandardHeaders);
   for (const auto& [own, names] : kVendorHeaders) all.append(own).append(names);
   for (const auto& [path, text] : embedded_files()) {
-    if (path.starts_with("src/runtime/cpu/")) all += text;
+    if (path.starts_with("src/backends/embedded/cpu/")) all += text;
   }
   return content_hash(all);
 }

@@ -1,4 +1,5 @@
-// The headers that the cpu backend gives to the host compiler. Their text is in src/runtime/cpu.
+// The headers that the cpu backend gives to the host compiler. Their text is in
+// src/backends/embedded/cpu.
 #pragma once
 
 #include <string>

@@ -2,8 +2,8 @@
 
 namespace hiptune {
 
-std::unique_ptr<Compiler> make_compiler() { return std::make_unique<CpuCompiler>(); }
-
-std::unique_ptr<Compiler> make_offline_compiler() { return make_compiler(); }
+std::unique_ptr<Compiler> make_compiler(CompilerKind /*kind*/) {
+  return std::make_unique<CpuCompiler>();
+}
 
 }  // namespace hiptune

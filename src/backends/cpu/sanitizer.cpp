@@ -144,7 +144,8 @@ std::string Sanitizer::source_line(const void* site) const {
   std::string line;
   for (const std::string_view frame : split(trimmed(found.output), '\n')) {
     line = frame.substr(0, frame.find(" (discriminator"));
-    if (!embedded_files().contains("src/runtime/cpu/" + line.substr(0, line.rfind(':')))) break;
+    if (!embedded_files().contains("src/backends/embedded/cpu/" + line.substr(0, line.rfind(':'))))
+      break;
   }
   return line;
 }

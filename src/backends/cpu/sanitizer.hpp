@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "backends/device.hpp"
-#include "runtime/cpu/abi.hpp"
+#include "backends/embedded/cpu/abi.hpp"
 #include "support/files.hpp"
 
 namespace hiptune {
@@ -20,7 +20,7 @@ struct AccessOrigin {
   std::uint64_t block_phase = 0;
   /// This counter advances at each wave operation.
   std::uint64_t wave_phase = 0;
-  /// This is the address of the code that made the access.
+  /// The address of the code that made the access.
   const void* site = nullptr;
 
   /// Returns true if no barrier or wave operation orders this access before the later one.

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 #include <map>
-#include <regex>
 
-#include "runtime/cpu/abi.hpp"
+#include "backends/embedded/cpu/abi.hpp"
+#include "source/text_edits.hpp"
 #include "source/tokens.hpp"
 #include "support/text.hpp"
 
@@ -16,30 +16,10 @@ namespace {
 /// The symbol of hiptune_cpu::dynamic_shared in the prelude.
 constexpr std::string_view kDynamicSharedSymbol = "_ZN11hiptune_cpu14dynamic_sharedE";
 
-/// tokens_of() would take the inside of a raw string for code, so that becomes spaces.
-std::string without_raw_strings(std::string text) {
-  constexpr std::size_t kLongestDelimiter = 16;
-  for (std::size_t at = 1; (at = text.find("R\"", at)) != std::string::npos; ++at) {
-    const std::size_t open = text.find_first_of("( \n\"", at + 2);
-    if (open == std::string::npos || text[open] != '(' || open > at + 2 + kLongestDelimiter ||
-        is_identifier(text.substr(at - 1, 1)))
-      continue;
-    const std::string closer = ')' + text.substr(at + 2, open - at - 2) + '"';
-    const std::size_t close = text.find(closer, open);
-    if (close == std::string::npos) continue;
-    const std::size_t length = close + closer.size() - at;
-    text.replace(at, length, length, ' ');
-  }
-  return text;
-}
-
 class Rewriter {
  public:
   Rewriter(const std::string& text, bool sanitize)
-      : text_(text),
-        code_(without_raw_strings(text)),
-        tokens_(tokens_of(code_)),
-        sanitize_(sanitize) {
+      : text_(text), tokens_(tokens_of(text)), sanitize_(sanitize) {
     // Line markers can stand between any two tokens. They stay in the text as they are.
     std::erase_if(tokens_, is_directive);
   }
@@ -62,7 +42,9 @@ class Rewriter {
         edits_[at] = "";
       }
     }
-    return edited_text();
+    TextEdits edits(text_);
+    for (const auto& [at, replacement] : edits_) edits.replace(tokens_[at], replacement);
+    return edits.result();
   }
 
  private:
@@ -166,20 +148,7 @@ class Rewriter {
                            : fmt::format(" __asm__(\"{}\"){}", kDynamicSharedSymbol, tokens_[end]);
   }
 
-  std::string edited_text() const {
-    std::string result;
-    std::size_t copied = 0;
-    for (const auto& [at, replacement] : edits_) {
-      const std::size_t start = tokens_[at].data() - code_.data();
-      result.append(text_, copied, start - copied).append(replacement);
-      copied = start + tokens_[at].size();
-    }
-    return result.append(text_, copied);
-  }
-
   const std::string& text_;
-  /// The tokens are parts of this copy, in which everything has the same offset as in the text.
-  std::string code_;
   std::vector<std::string_view> tokens_;
   bool sanitize_;
   /// Maps a token's place to the text that replaces it.
@@ -196,11 +165,25 @@ std::string as_standard_cpp(const std::string& preprocessed, bool sanitize) {
 }
 
 std::string with_dynamic_shared(const std::string& source) {
-  static const std::regex kDeclaration(
-      R"((?:extern\s+__shared__|__shared__\s+extern)\s+([^;\[]*?)(\w+)\s*\[\s*\]([^;]*);)");
-  if (source.find("__shared__") == std::string::npos) return source;
-  return std::regex_replace(source, kDeclaration,
-                            "$1 (*const $2)$3 = hiptune_cpu::DynamicShared{};");
+  TextEdits edits(source);
+  const auto rewrite = [&](Tokens tokens) {
+    for (auto at = tokens.begin(); (at = std::find(at, tokens.end(), "__shared__")) != tokens.end();
+         ++at) {
+      const auto other = at != tokens.begin() && at[-1] == "extern" ? at - 1 : at + 1;
+      const auto end = std::find(at, tokens.end(), ";");
+      const auto open = std::find(at, end, "[");
+      if (end == tokens.end() || *other != "extern" || open == end || open[1] != "]") continue;
+      for (const auto removed : {at, other, open, open + 1}) edits.replace(*removed, "");
+      edits.replace(open[-1], fmt::format("(*const {})", open[-1]));
+      edits.replace(*end, " = hiptune_cpu::DynamicShared{};");
+    }
+  };
+  const std::vector<std::string_view> tokens = tokens_of(source);
+  rewrite(tokens);
+  for (const std::string_view token : tokens) {
+    if (is_directive(token)) rewrite(tokens_of(token.substr(1)));
+  }
+  return edits.result();
 }
 
 }  // namespace hiptune

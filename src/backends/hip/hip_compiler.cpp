@@ -177,6 +177,9 @@ Path vendor::library_file() {
   return std::filesystem::canonical(library.dli_fname);
 }
 
-std::unique_ptr<Compiler> make_compiler() { return std::make_unique<HipCompiler>(); }
+std::unique_ptr<Compiler> make_compiler(CompilerKind kind) {
+  if (kind == CompilerKind::offline) return make_offline_compiler();
+  return std::make_unique<HipCompiler>();
+}
 
 }  // namespace hiptune

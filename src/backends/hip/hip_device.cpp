@@ -5,7 +5,7 @@
 #include "backends/hip/blas.hpp"
 #include "backends/hip/energy_counter.hpp"
 #include "backends/hip/unique.hpp"
-#include "launch/architectures.hpp"
+#include "model/architectures.hpp"
 
 namespace hiptune {
 namespace {
@@ -244,8 +244,7 @@ class HipDevice : public Device {
     std::size_t nodes = 0;
     HIP_CHECK(hipGraphGetNodes(graph.get(), nullptr, &nodes));
     // An empty graph would be timed as a very fast kernel.
-    if (nodes == 0)
-      throw Error("this runtime does not capture launches; choose another TimingMethod::timer");
+    if (nodes == 0) throw Error("this runtime does not capture launches; choose another timer");
     hipGraphExec_t instance = nullptr;
     HIP_CHECK(hipGraphInstantiateWithFlags(&instance, graph.get(), 0));
     const std::shared_ptr owner = Unique<hipGraphExec_t, hipGraphExecDestroy>(instance);

@@ -49,7 +49,7 @@ std::string architecture_option(const std::string& architecture) {
          (std::regex_match(architecture, kHasOwnFeatures) ? "a" : "");
 }
 
-/// This is of the library that was loaded, which may be another than the build's, as in 12080.
+/// Returns the loaded library's version, as in 12080. The build may have had another.
 int nvrtc_version() {
   int major = 0;
   int minor = 0;

@@ -9,8 +9,8 @@
 #include <map>
 
 #include "backends/device.hpp"
-#include "launch/target.hpp"
-#include "launch/workload.hpp"
+#include "model/built_in_names.hpp"
+#include "model/workload.hpp"
 
 #ifdef HIPTUNE_NVIDIA
 #include "backends/hip/hip_on_cuda.hpp"

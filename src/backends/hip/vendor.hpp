@@ -47,12 +47,12 @@ std::string find_kernel_symbol(const std::string& name, const std::string& code)
 CompiledKernel describe_kernel(const std::string& name, const std::string& symbol,
                                const std::string& code, const std::string& log);
 
-// These are for hipcc and nvcc what the ones above are for hiprtc and NVRTC.
+// The same declarations for hipcc and nvcc.
 extern const char* const kOfflineCompilerName;
 std::string offline_environment_options();
 std::vector<std::string> offline_options(const std::string& architecture);
 std::string translate_offline_option(const std::string& option);
-/// This goes before the source, so that both compilers know their runtime's names without a header.
+/// Precedes the source, so that both compilers know their runtime's names without a header.
 extern const char* const kOfflinePreamble;
 
 /// Returns the file of the run-time compiler's library. hip_compiler.cpp defines this for both.
@@ -63,6 +63,9 @@ std::string advice_for(std::string_view log);
 }  // namespace hiptune::vendor
 
 namespace hiptune {
+
+/// Returns hipcc or nvcc. Throws Error where the machine lacks it.
+std::unique_ptr<Compiler> make_offline_compiler();
 
 inline std::string file_identity(const Path& file) {
   return fmt::format("{}, {} bytes", file.filename().string(), std::filesystem::file_size(file));

@@ -60,7 +60,7 @@ class ApplicationDevice {
   bool is_alone() const { return is_alone_; }
 
   SharedMemory allocate(std::size_t bytes) const;
-  // These four come after the work on the stream, and return when they are done.
+  // The four calls below come after the stream's work, and block until they are done.
   void upload(const SharedMemory& to, const void* from_host, void* stream) const;
   void download(void* to_host, const SharedMemory& from, void* stream) const;
   void copy(const SharedMemory& to, const void* from_device, void* stream) const;

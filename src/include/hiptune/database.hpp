@@ -22,7 +22,7 @@ struct Record {
 
   std::string kernel = {};
   Precision precision = {};
-  /// This is a backend's name, or what CLBlast calls another maker.
+  /// A backend's name, or what CLBlast calls another maker.
   std::string vendor = {};
   Target device = {};
   Assignment sizes = {};
@@ -31,15 +31,15 @@ struct Record {
   bool verified = true;
   /// Holds the problem's constraints and offers, which decide where else a row may be used.
   std::vector<std::string> conditions = {};
-  /// These are the parameters' names, in the order of each row's values.
+  /// The parameters' names, in the order of each row's values.
   std::vector<std::string> names = {};
-  /// This is the winner's time in the final round.
+  /// The winner's time in the final round.
   Timing timing = {};
   /// The winner comes first, and then the fastest others. They have the search's times.
   std::vector<Row> rows = {};
-  /// These are the scalar arguments that do not follow from the sizes, such as beta.
+  /// The scalar arguments that do not follow from the sizes, such as beta.
   Assignment scalars = {};
-  /// This and the compiler are unknown for CLBlast's files, and for databases of format 1.
+  /// CLBlast's files and databases of format 1 have neither the method nor the compiler.
   std::optional<TimingMethod> method = {};
   std::string compiler = {};
   Objective objective = {};
@@ -111,7 +111,7 @@ inline constexpr std::array<std::string_view, 4> kNames<MatchLevel>{"device", "a
 struct Match {
   Assignment parameters;
   MatchLevel level = MatchLevel::global;
-  /// Whether it was measured at the sizes of the query, and not just at the nearest ones.
+  /// Set if it was measured at the sizes of the query, and not just at the nearest ones.
   bool exact_size = false;
   /// The configuration was measured in this run. The pointer is good until the database changes.
   const Record* record = nullptr;
@@ -143,7 +143,7 @@ class Database {
   /// Adds the verdicts to those of earlier checks of the same call.
   void add_check(Record check);
 
-  // These two return what happened, as lines for the user.
+  // add() and remove() return what happened, as lines for the user.
   std::vector<std::string> add(Record record);
   std::vector<std::string> remove(const std::function<bool(const Record&)>& unwanted);
   /// Returns the records for which `change` returns true, as it leaves them.

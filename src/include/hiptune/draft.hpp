@@ -7,7 +7,7 @@ namespace HIPTUNE_EXPORT hiptune {
 
 struct DraftRequest {
   std::filesystem::path source;
-  /// It may have template arguments. By default it is the first kernel in the source.
+  /// The kernel's name, with any template arguments. The default is the source's first kernel.
   std::string kernel = {};
   /// The draft's paths suit a problem file at this place. By default that is the source's name with
   /// .json, in the working folder.
@@ -15,7 +15,7 @@ struct DraftRequest {
   std::vector<std::filesystem::path> include_paths = {};
   /// Each is NAME or NAME=VALUE, as after -D.
   std::vector<std::string> macros = {};
-  /// This compile_commands.json gives the source's further flags, if it is named.
+  /// A compile_commands.json with the source's further flags.
   std::filesystem::path compile_commands = {};
 };
 

@@ -1,41 +1,24 @@
 // The types of a kernel's scalars and of its buffers' elements, and the precisions of a tuner.
 #pragma once
 
+#include "hiptune/element_table.hpp"
 #include "hiptune/names.hpp"
 
 namespace HIPTUNE_EXPORT hiptune {
 
-enum class ElementType {
-  int8,
-  uint8,
-  int16,
-  uint16,
-  int32,
-  uint32,
-  int64,
-  uint64,
-  float8_e4m3,
-  float8_e5m2,
-  float8_e4m3fnuz,
-  float8_e5m2fnuz,
-  float16,
-  bfloat16,
-  float32,
-  float64,
-  complex64,
-  complex128,
-};
+#define HIPTUNE_ENUMERATOR(name, ...) name,
+#define HIPTUNE_NAME(name, ...) std::string_view(#name),
+enum class ElementType { HIPTUNE_ELEMENT_TYPES(HIPTUNE_ENUMERATOR) };
 template <>
-inline constexpr std::array<std::string_view, 18> kNames<ElementType>{
-    "int8",    "uint8",    "int16",       "uint16",      "int32",           "uint32",
-    "int64",   "uint64",   "float8_e4m3", "float8_e5m2", "float8_e4m3fnuz", "float8_e5m2fnuz",
-    "float16", "bfloat16", "float32",     "float64",     "complex64",       "complex128"};
+inline constexpr std::array kNames<ElementType>{HIPTUNE_ELEMENT_TYPES(HIPTUNE_NAME)};
+#undef HIPTUNE_ENUMERATOR
+#undef HIPTUNE_NAME
 
 /// One kernel source can serve several precisions. The chosen one decides the type `real`.
 struct Precision {
   /// Files use this name, as in "32".
   std::string_view name;
-  /// This is the name in C, as in "float".
+  /// The name in C, as in "float".
   std::string_view alias;
   /// A kernel sees this as the macro PRECISION.
   int code = 0;

@@ -45,7 +45,7 @@ struct Evidence {
   bool blames_call = false;
   /// Set where a call got a search of its own, as no winner of its key could serve it.
   bool is_fallback = false;
-  /// The reasons to doubt the verdicts, which a launcher repeats in each process.
+  /// Warnings about weak checks, which a launcher repeats in each process.
   std::vector<std::string> warnings = {};
 
   bool is_of_older_kind() const { return definition_hash.empty(); }

@@ -57,7 +57,7 @@ class Expression {
   const expression::Tree& tree() const { return *tree_; }
 
   Value evaluate(const Scope& scope) const;
-  /// This is the fast way, with one value for each of names().
+  /// Takes one value for each of names(), which is faster than a scope.
   Value evaluate(std::span<const Value* const> values) const;
   /// Takes a float too where it is whole, as `n / 64` often is.
   std::int64_t integer(const Scope& scope, std::int64_t least) const;

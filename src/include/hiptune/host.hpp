@@ -32,7 +32,7 @@ class Data {
   explicit operator bool() const { return !hash_.empty(); }
   const std::string& hash() const { return hash_; }
   std::string_view bytes() const { return bytes_ ? *bytes_ : std::string_view(); }
-  /// This is set only for content on a device, whose bytes() are then its handle.
+  /// Set only for content on a device, whose bytes() are then its handle.
   std::optional<std::size_t> size_on_device() const { return size_on_device_; }
 
  private:
@@ -81,9 +81,9 @@ using HostReference = std::function<void(const HostCall&)>;
 /// tuned size, on the one device that holds the copies.
 struct DeviceCallback {
   enum class Kind {
-    /// It leaves the right results in the copies, and so runs on every set of data.
+    /// The function leaves the right results in the copies. It runs on every set of data.
     reference,
-    /// It judges the copies after a configuration has run, in place of a comparison.
+    /// The function judges the copies after a configuration has run, in place of a comparison.
     check
   };
 
@@ -108,36 +108,12 @@ struct Preparation {
 /// Given the sizes, it returns values that are the same for all configurations.
 using Deriver = std::function<Assignment(const Scope&)>;
 
-/// It is given the sizes, the parameters and the facts of the device and the precision.
+/// Gets the sizes, the parameters, and the facts of the device and the precision.
 using Preparer = std::function<Preparation(const Scope&)>;
 
-/// A digest of a Trial.
-struct Outcome {
-  Assignment parameters;
-  /// This is spelt as in the results file: "ok", "wrong_result" and so on.
-  std::string status;
-  std::string message;
-  std::optional<double> time_ms;
-
-  /// Throws for a name that is no parameter's.
-  const Value& operator[](std::string_view parameter) const;
-};
-
-/// A digest of Results.
-struct Tuned {
-  /// This is empty where no configuration passed.
-  std::optional<Outcome> best;
-  std::vector<Outcome> trials;
-  Assignment sizes;
-  /// This is a name such as "32".
-  std::string precision;
-  /// False where the baseline stood in for a reference.
-  bool verified = false;
-  std::filesystem::path file;
-};
-
+struct Results;
 /// Returns further lines for the summary and the results file.
-using Summariser = std::function<std::vector<std::string>(const Tuned&)>;
+using Summariser = std::function<std::vector<std::string>(const Results&)>;
 
 /// What a problem has besides its file.
 struct HostCode {

@@ -36,7 +36,7 @@ struct LaunchArgument {
   std::complex<double> number = {};
   const void* pointer = nullptr;
   bool is_const = false;
-  /// This is empty for a pointer to void, or to a type such as __half that C++ itself lacks.
+  /// Empty for a pointer to void, or to a type such as __half that C++ itself lacks.
   std::optional<ElementType> element_type = {};
   std::size_t element_bytes = 0;
   /// Only for an array (see Problem::array). Strides count elements, and only a strided array needs

@@ -23,9 +23,9 @@ inline constexpr std::array<std::string_view, 3> kNames<Effort>{"quick", "normal
 /// A further number for each trial that passed.
 struct Metric {
   std::string name;
-  /// This may read the sizes, the parameters, the built-in metrics and the metrics before it.
+  /// May read the sizes, the parameters, the built-in metrics and earlier metrics.
   Expression value;
-  /// This takes the place of `value`, and gets all that it may read.
+  /// Replaces `value`, and gets all that an expression may read.
   std::function<std::optional<double>(const Scope&)> function = {};
 };
 
@@ -35,15 +35,9 @@ template <>
 inline constexpr std::array<std::string_view, 3> kNames<EnergyOf>{"none", "finalists", "all"};
 
 struct Options {
-  /// Holds flags of `hiptune tune`, as in {"--budget", "100"}. Only the function tune() takes
-  /// these, and they override the members below.
-  std::vector<std::string> flags = {};
-  /// Whether the function tune() prints the table and the summary. A Session never prints.
-  bool print = true;
-
   /// The default is 32 where the problem offers that, and else its first precision.
   std::optional<Precision> precision = {};
-  /// These replace the problem's own sizes and scalar arguments, as in {{"n", 4096}}.
+  /// Overrides of the problem's sizes and scalar arguments, as in {{"n", 4096}}.
   Assignment sizes = {};
   Assignment scalars = {};
   /// Each of these replaces a parameter's values, by one value or a list.
@@ -69,13 +63,13 @@ struct Options {
   TimingMethod timing = {};
   /// Limits one launch. Without it, the limit follows the times seen.
   std::optional<double> launch_timeout_s = {};
-  /// Whether the vendor's library is timed beside the finalists.
+  /// Times the vendor's library beside the finalists.
   bool compare = false;
 
   /// Names the results file, which gets a journal beside it. A sweep takes this as its folder.
   /// Without it, a Session writes no file but its compile cache.
   std::optional<std::filesystem::path> output = {};
-  /// Whether the journal of an unfinished run is disregarded.
+  /// Ignores the journal of an unfinished run.
   bool fresh = false;
 
   /// The observers must outlive the search.
@@ -83,19 +77,19 @@ struct Options {
   /// A request on this ends the search with what it has. Any thread may make it.
   std::stop_token stop = {};
 
-  /// A budget or a time limit takes its place.
+  /// How long a search without limits runs. Ignored if `budget` or `time_limit_s` is set.
   Effort effort = Effort::normal;
   /// The model starts from what these databases know of the kernel, at any size and on any device.
   /// For a built-in tuner on a GPU, it also reads the database that comes with hiptune.
   std::vector<std::filesystem::path> databases = {};
-  /// Whether it reads no database at all.
+  /// Disables warm starts from databases.
   bool without_priors = false;
   /// These inputs and inouts start with this data at the tuned size, as a snapshot of real
   /// arguments.
   std::map<std::string, Data> contents = {};
   /// The results show the Pareto front of `objective` and this one, which ranks nothing.
   std::optional<Objective> second_objective = {};
-  /// Whether the two objectives replace the problem's even where they are the defaults.
+  /// Makes the two objectives replace the problem's, even where they are the defaults.
   bool overrides_objectives = false;
   /// An objective or a metric that needs energy raises this as far as it must.
   EnergyOf energy = EnergyOf::none;

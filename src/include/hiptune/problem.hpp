@@ -76,9 +76,6 @@ class Problem {
 
   Problem& flops(const Value& amount);
   Problem& bytes(const Value& amount);
-  /// Sets any keys of a problem file by a JSON merge patch. A problem that was loaded from a T1
-  /// file takes that format's keys too.
-  Problem& patch(std::string_view json);
 
  private:
   template <class Change>
@@ -86,22 +83,20 @@ class Problem {
   std::string place(std::string_view key) const;
 
   ProblemDefinition definition_;
-  /// This is the text of the T1 file that it came from, to which a patch of T1's keys applies.
-  std::string t1_text_;
   std::exception_ptr fault_;
 };
 
 /// One parameter of a kernel, as its source declares it.
 struct KernelParameter {
   std::string name;
-  /// This is the type of a scalar or of what a pointer points to. It is empty where that is no
+  /// The type of a scalar or of what a pointer points to. It is empty where that is no
   /// number, or where only a compiler could tell.
   std::optional<ElementType> type;
   bool is_pointer = false;
   bool points_to_const = false;
   /// The type as the source spells it, without qualifiers.
   std::string spelling = {};
-  /// Those of a struct that is passed by value, in order. Empty where only a compiler could tell.
+  /// The members of a struct that is passed by value. Empty where only a compiler could tell.
   std::vector<KernelParameter> members = {};
 };
 

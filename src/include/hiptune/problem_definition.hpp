@@ -65,15 +65,15 @@ struct BufferArgument {
   ToleranceRule tolerance = {};
   /// A later fill overwrites the earlier ones. Without any, the values are random.
   std::vector<FillRule> fills = {};
-  /// This takes the place of the fills.
+  /// The initial content, in place of the fills.
   std::optional<Content> content = {};
-  /// This gives the right result, in place of a reference.
+  /// The right result, in place of a reference.
   std::optional<Content> expected = {};
   /// Names the __constant__ or __device__ variable that the buffer is copied to, if there is one.
   std::string symbol = {};
   /// Names the parameter whose value is the type, as in "half", in place of `type`.
   std::string type_parameter = {};
-  /// Whether the elements of this result may come in any order.
+  /// Lets the result's elements come in any order.
   bool any_order = false;
   /// A result that may differ from one configuration to the next is written, but not compared.
   bool is_compared = true;
@@ -154,9 +154,9 @@ struct LaunchRule {
   std::optional<Expression> when = {};
   /// The kernel is launched this often. Expressions see which time it is as `repetition`.
   std::optional<Expression> repeat = {};
-  /// Whether all its blocks run at once, so that they can wait for each other.
+  /// Runs all blocks at once, so that they can wait for each other.
   bool cooperative = false;
-  /// These are the blocks per cluster along each axis.
+  /// The blocks per cluster along each axis.
   std::vector<Expression> cluster = {};
   /// A launch that is not timed only puts the result in a form that can be compared. It comes last.
   bool timed = true;
@@ -165,14 +165,14 @@ struct LaunchRule {
 };
 
 struct ReferenceRule {
-  /// This is empty where the reference lies in the problem's own source.
+  /// Empty where the reference lies in the problem's own source.
   std::optional<std::filesystem::path> source = {};
   std::vector<LaunchRule> launches = {};
 };
 
 struct ParameterRule {
   std::string name;
-  /// This gives a list or a single value, and may read the sizes and the facts of the device.
+  /// A list or a single value. It may read the sizes and the facts of the device.
   Expression values;
 };
 
@@ -185,7 +185,7 @@ struct CompilerOptionRule {
 /// The limits of a search for which the options give none.
 struct Budget {
   std::optional<std::size_t> configurations = {};
-  /// This is a divisor, as Options::fraction is.
+  /// A divisor, as Options::fraction is.
   std::optional<double> fraction = {};
   std::optional<double> seconds = {};
 };
@@ -196,14 +196,25 @@ using NamedExpressions = std::vector<std::pair<std::string, Expression>>;
 struct ProblemOrigin {
   /// Messages name this file, and the definition's paths are relative to its folder.
   std::filesystem::path file = {};
-  /// Whether the paths name files that are built into hiptune.
-  bool built_in = false;
-  /// T1 allows what a problem file does not, such as expected results for only some outputs.
-  bool is_t1 = false;
+  /// The paths name files inside the library, and not on the disk.
+  bool is_embedded = false;
+  /// What the file's format calls the source and a launch's kernel, for messages.
+  std::string source_key = "source";
+  std::string kernel_key = "kernel";
   /// Says why a T1 file's kernel cannot run, as with OpenCL. Its space can still be counted.
   std::string kernel_fault = {};
   /// A T1 file's default configuration has these values in place of the first ones.
   Assignment default_values = {};
+};
+
+/// What other tuners' formats allow, and a problem file does not.
+struct Leniency {
+  /// A parameter may hide a built-in name, and in a count it stands for its first value.
+  bool parameters_anywhere = false;
+  /// Only some results need be stated, and a reference on the host may take their place.
+  bool partial_results = false;
+  /// The space can be counted even where the kernel cannot run.
+  bool space_alone = false;
 };
 
 /// What to tune, for any device, size and precision. Nothing in it is checked until it is used.
@@ -232,14 +243,14 @@ struct ProblemDefinition {
   std::vector<Argument> arguments = {};
   std::vector<LaunchRule> launches = {};
   std::optional<ReferenceRule> reference = {};
-  /// This does the same work by a routine of the vendor's BLAS. It has no block or grid.
+  /// The vendor's BLAS routine for the same work. It has no block or grid.
   std::optional<LaunchRule> blas = {};
   std::optional<Expression> flops = {};
   std::optional<Expression> bytes = {};
   Budget budget = {};
   HostCode host = {};
   ProblemOrigin origin = {};
-  /// These come before Options::metrics.
+  /// The problem's own metrics, which come before Options::metrics.
   NamedExpressions metrics = {};
   /// The first ranks, and a second gives a Pareto front. Each is a text for Objective::parse().
   std::vector<std::string> objectives = {};
@@ -247,6 +258,11 @@ struct ProblemDefinition {
   bool any_size = false;
   /// The source's text, in place of the content of the file `source`.
   std::optional<std::string> source_text = {};
+  Leniency leniency = {};
+  /// Enables the warnings about weak checks and idle parameters.
+  bool warns = true;
+  /// A database of GPU records that comes with the problem. Searches and launchers start from it.
+  std::filesystem::path records = {};
 
   /// A problem with arrays takes its sizes from calls. Those may be any integers, and their names
   /// hide the built-in ones.

@@ -5,7 +5,7 @@
 
 namespace HIPTUNE_EXPORT hiptune {
 
-/// This is the program `hiptune` where `tuners` is empty. Otherwise it is the program of these
+/// Runs the program `hiptune` where `tuners` is empty. Otherwise it runs the program of these
 /// built-in tuners, whose names are separated by commas.
 HIPTUNE_EXPORT int run_built_in(int argc, char** argv, const char* tuners);
 

@@ -53,7 +53,7 @@ struct RunInfo {
   Assignment scalars = {};
   std::vector<Parameter> parameters = {};
   std::vector<std::string> constraints = {};
-  /// These further conditions hold the parameters whose values depend on the sizes or the device.
+  /// A condition for each parameter whose values depend on the sizes or the device.
   std::vector<std::string> offers = {};
   /// Sets the run apart from the other series of a sweep, as in "BLOCKED=1".
   std::string variant = {};
@@ -69,7 +69,7 @@ struct RunInfo {
   /// False where the baseline stood in for a reference, or nothing did.
   bool verified = false;
   bool sanitized = false;
-  /// This is empty where nothing is timed.
+  /// Empty where nothing is timed.
   std::optional<TimingMethod> method = {};
   Objective objective = {};
   std::string strategy = {};
@@ -81,14 +81,14 @@ struct RunInfo {
   std::optional<Assignment> default_configuration = {};
   /// The fresh data comes from this seed.
   std::uint64_t data_seed = 0;
-  /// These are the scalars that do not follow from the sizes, such as alpha and beta.
+  /// The scalars that do not follow from the sizes, such as alpha and beta.
   Assignment constant_scalars = {};
   /// Names the sizes that the problem declares to be choices.
   std::vector<std::string> choices = {};
   /// Covers all of the problem that a verdict depends on, but not the device or the compiler. It is
   /// empty where nothing is timed.
   std::string problem_hash = {};
-  /// Whether the space was too large to count, so that `space_size` is an estimate.
+  /// Set if the space was too large to count, so that `space_size` is an estimate.
   bool space_is_estimated = false;
   /// Names the Effort of a search that stops by itself. Its time limit is then only a safeguard.
   std::string effort = {};
@@ -105,17 +105,17 @@ inline std::string compiler_version(const std::string& compiler) {
 
 /// A leader of the search, as the final round timed it.
 struct Finalist {
-  /// This is its index in Results::trials.
+  /// Its index in Results::trials.
   std::size_t trial = 0;
   Timing timing = {};
-  /// Whether the measurements cannot tell it from the winner.
+  /// Set if the measurements cannot tell it from the winner.
   bool tied = false;
 };
 
 struct FinalRound {
   /// The best comes first. There are none where the run ended before its final round.
   std::vector<Finalist> finalists = {};
-  /// This is the vendor's library, timed beside the finalists.
+  /// The vendor's library, timed beside the finalists.
   std::optional<Trial> vendor = {};
   std::string vendor_name = {};
   /// For a memory-bound kernel, this is the GB/s of a copy that moves as many bytes.
@@ -133,7 +133,7 @@ struct Results {
   /// Says why the run failed, if it did.
   std::string failure = {};
   std::vector<std::string> warnings = {};
-  /// These are the problem's own lines for the summary.
+  /// The problem's own lines for the summary.
   std::vector<std::string> remarks = {};
   double wall_s = 0;
   SecondsByActivity seconds{};
@@ -156,8 +156,6 @@ struct Results {
   /// Returns the indices of the trials that no other beats by both objectives, with the best by the
   /// first in front. There are none without a second objective.
   std::vector<std::size_t> pareto_front() const;
-  /// Returns the digest that tune() and a problem's summary function use.
-  Tuned as_tuned() const;
 };
 
 /// Replaces the file atomically. docs/results-file.md describes it.

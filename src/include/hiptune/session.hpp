@@ -96,10 +96,10 @@ class Search {
 struct SpaceCount {
   Target target = {};
   std::vector<Parameter> parameters = {};
-  /// This counts the combinations of values before the constraints.
+  /// The number of combinations of values, before the constraints.
   double combinations = 0;
   double valid = 0;
-  /// Whether `valid` is only an estimate, because counting would take too long.
+  /// Set if `valid` is only an estimate, because counting would take too long.
   bool estimated = false;
   /// Where nothing is valid, these are the constraints that removed everything.
   std::vector<std::string> culprits = {};
@@ -120,13 +120,13 @@ struct SweepOptions {
   Assignment ranges = {};
   /// Each parameter has a list of values, and each combination of them gets a series of its own.
   Assignment variants = {};
-  /// Whether it only times what `winners` and Options::parameter_values leave, with no search.
+  /// Skips the search, and times only what `winners` and Options::parameter_values leave.
   bool fixed = false;
   std::vector<Results> winners = {};
   SeriesOptions series = {};
   /// Each of these is combined with each step of the ranges.
   std::vector<Shape> shapes = {};
-  /// Whether every combination of the ranges' values is tuned.
+  /// Tunes every combination of the ranges' values.
   bool cross = false;
   /// The sweep also measures what choose_portfolio() needs to pick so many configurations. With an
   /// output folder, it writes their results to the folder `kept` within it.
@@ -162,7 +162,7 @@ class Session {
   SpaceCount count(const Problem& problem, const Options& options = {},
                    const std::optional<Target>& target = {});
 
-  // These two go on past a run that fails, whose results then have the stop reason `failed`. Each
+  // sweep() and tune_each() go on past a failed run, which gets the stop reason `failed`. Each
   // problem gets those of the options' sizes, scalars and parameter values that it has.
   /// Tunes each problem at each size, with a warm start from the nearest sizes before.
   std::vector<Results> sweep(const std::vector<Problem>& problems, const Options& options,

@@ -23,16 +23,16 @@ HIPTUNE_EXPORT std::vector<Shape> read_shapes(const std::filesystem::path& path)
 /// A few configurations, of which each shape takes the one that suits it best.
 struct Portfolio {
   struct Service {
-    /// This is an index in `configurations`, or empty where none of them passed on the shape.
+    /// An index in `configurations`, or empty where none of them passed on the shape.
     std::optional<std::size_t> configuration = {};
-    /// This is its cost over that of the shape's best, so 1.02 is 2% slower.
+    /// Its cost over that of the shape's best, so 1.02 is 2% slower.
     double slowdown = 1;
   };
 
   std::vector<Assignment> configurations = {};
   /// There is one for each run.
   std::vector<Service> services = {};
-  /// This is the weighted geometric mean over the shapes that are served.
+  /// The weighted geometric mean over the shapes that are served.
   double mean_slowdown = 1;
 };
 

@@ -7,7 +7,7 @@
 namespace HIPTUNE_EXPORT hiptune {
 
 struct AppliedWinner {
-  /// This is the kernel's source, with the winner's values in it.
+  /// The kernel's source, with the winner's values in it.
   std::string source;
   /// These lines give the launches and the compiler's options.
   std::vector<std::string> instructions;

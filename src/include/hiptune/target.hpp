@@ -20,22 +20,22 @@ struct Capabilities {
   /// and has times that say nothing about a GPU.
   bool is_gpu = true;
   std::array<std::int64_t, 3> max_blocks_along{INT32_MAX, INT32_MAX, INT32_MAX};
-  /// This limits the product of the grid and the block along any one axis.
+  /// The limit on grid times block along any one axis.
   std::optional<std::int64_t> max_threads_along = {};
   std::optional<std::int64_t> max_block_depth = {};
   std::optional<std::int64_t> max_registers_per_block = {};
   bool has_cooperative_launch = true;
   bool has_clusters = false;
   bool has_textures = true;
-  /// Whether the compiler reports each kernel's own static shared memory, and not just their mean.
+  /// Set if the compiler reports each kernel's own static shared memory, and not just their mean.
   bool knows_shared_bytes_per_kernel = true;
   std::string_view vendor = {};
-  /// These name the vendor's libraries, and are empty where there are none.
+  /// The vendor's libraries. Empty where there are none.
   std::string_view blas_library = {};
   std::string_view sparse_library = {};
   /// The build needs this to make the backend's workers.
   std::string_view toolkit = {};
-  /// Whether a part of a device can appear under the name of the whole.
+  /// Set if a part of a device can appear under the name of the whole.
   bool has_partitions = false;
   /// The PCI bus knows the vendor by this number.
   std::string_view pci_vendor = {};
@@ -56,7 +56,7 @@ struct Target {
   std::int64_t last_level_cache_bytes = 0;
   int clock_mhz = 0;
   std::string driver = {};
-  /// This is its PCI address, which tells the devices of one machine apart.
+  /// Its PCI address, which tells the devices of one machine apart.
   std::string address = {};
   /// Tells apart the MIG instances of one card, which share its address. Empty on AMD.
   std::string uuid = {};

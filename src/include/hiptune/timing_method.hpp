@@ -24,7 +24,7 @@ struct TimingMethod {
   TimerKind timer = TimerKind::event;
   CacheState cache = CacheState::cold;
   Statistic statistic = Statistic::median;
-  /// This many launches come before the samples.
+  /// Launches before the first sample.
   int warmup = 2;
   /// Fixes the samples per configuration. Without it, contenders get more samples than losers.
   std::optional<int> iters = {};

@@ -38,7 +38,7 @@ struct Energy {
 /// A kernel's time in milliseconds.
 struct Timing {
   double time = 0;
-  /// These are the 10th and the 90th percentile of the samples.
+  /// The 10th and the 90th percentile of the samples.
   double low = 0;
   double high = 0;
   int samples = 0;
@@ -61,7 +61,7 @@ struct Trial {
   /// Holds all that the compiler or a dying worker printed.
   std::string log = {};
   std::optional<double> compile_ms = {};
-  /// Whether its code came from the compile cache.
+  /// Set if its code came from the compile cache.
   bool cached = false;
   std::optional<Resources> resources = {};
   std::optional<Timing> timing = {};
@@ -71,15 +71,15 @@ struct Trial {
   std::string kernel = {};
   /// Lists the sizes of `also_check` at which a constraint rules it out.
   std::vector<std::string> skipped = {};
-  /// This is a hash of its code and launches. Trials that share it are the same kernel.
+  /// A hash of its code and launches. Trials that share it are the same kernel.
   std::string identity = {};
-  /// Whether it took its verdict from an earlier trial with the same identity.
+  /// Set if it took its verdict from an earlier trial with the same identity.
   bool duplicate = false;
   /// Names the device that ran it, where there were several.
   std::string device = {};
   /// Its verdict came after this many seconds of searching.
   std::optional<double> at_s = {};
-  /// Whether it passed every check, and not only those that all rows get.
+  /// Set if it passed every check, and not only those that all rows get.
   bool audited = false;
   /// A trial that failed only on data beyond the usual range has its timing here.
   std::optional<Timing> withheld_timing = {};

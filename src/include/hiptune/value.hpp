@@ -34,7 +34,7 @@ class Value {
   bool is_text() const { return data_.index() == 3; }
   bool is_list() const { return data_.index() == 4; }
 
-  // These throw InputError where the value is of another kind.
+  // The accessors throw InputError for a value of another kind.
   std::int64_t integer() const {
     if (const auto* number = std::get_if<std::int64_t>(&data_)) return *number;
     require(is_bool(), "an integer");

@@ -17,12 +17,12 @@ struct BufferAccuracy {
   double relative = 0;
   double absolute = 0;
   double typical = 0;
-  /// This compares with `relative`.
+  /// The largest error seen, on the scale of `relative`.
   double largest_error = 0;
 };
 
 struct Verification {
-  /// These are the winner's.
+  /// The winner's accuracy, for each result.
   std::vector<BufferAccuracy> buffers = {};
   /// Names the sets of data on which the winner was checked.
   std::vector<std::string> data_sets = {};

@@ -8,15 +8,9 @@ from typing import Any
 from . import _native
 from ._exporters import library_of
 
-#: This gives hiptune's name for each pair of DLPack's code and bits. A bool is a byte.
-TYPE_NAMES = (
-    {(0, bits): f"int{bits}" for bits in (8, 16, 32, 64)}
-    | {(1, bits): f"uint{bits}" for bits in (8, 16, 32, 64)}
-    | {(2, bits): f"float{bits}" for bits in (16, 32, 64)}
-    | {(4, 16): "bfloat16", (5, 64): "complex64", (5, 128): "complex128", (6, 8): "bool"}
-    | {(10, 8): "float8_e4m3", (11, 8): "float8_e4m3fnuz"}
-    | {(12, 8): "float8_e5m2", (13, 8): "float8_e5m2fnuz"}
-)
+#: hiptune's name for each pair of DLPack's code and bits. A bool is a byte.
+TYPE_NAMES = {(code, bits): name for name, code, bits, *_ in _native.element_types}
+TYPE_NAMES[6, 8] = "bool"
 TYPE_BYTES = {name: bits // 8 for (_, bits), name in TYPE_NAMES.items()}
 #: These libraries assume that an array never changes, though their exports do not say so.
 IMMUTABLE_LIBRARIES = ("jax", "jaxlib", "tensorflow")
@@ -28,7 +22,7 @@ class Array:
     address: int
     type: str
     shape: tuple[int, ...]
-    #: These count elements. None for an array that is contiguous in C order.
+    #: In elements. None for an array that is contiguous in C order.
     strides: tuple[int, ...] | None
     backend: str
     device: int

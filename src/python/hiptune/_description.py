@@ -13,27 +13,13 @@ from ._call import Call
 from ._signature import Parameter, Signature, parameters_from
 
 Formula = str | int
-TYPE_SPELLINGS = {
-    "int8": "signed char",
-    "uint8": "unsigned char",
-    "int16": "short",
-    "uint16": "unsigned short",
-    "int32": "int",
-    "uint32": "unsigned",
-    "int64": "long",
-    "uint64": "unsigned long",
-    "float16": "__half",
-    "float32": "float",
-    "float64": "double",
-    "complex64": "float2",
-    "complex128": "double2",
-    "bfloat16": "__{vendor}_bfloat16",
-    "float8_e4m3": "__{vendor}_fp8_e4m3",
-    "float8_e5m2": "__{vendor}_fp8_e5m2",
-    "float8_e4m3fnuz": "__hip_fp8_e4m3_fnuz",
-    "float8_e5m2fnuz": "__hip_fp8_e5m2_fnuz",
-    "bool": "bool",
-}
+
+
+def spelling_of(element_type: str, vendor: str) -> str:
+    """Returns what this vendor's kernels call the type."""
+    listed = {name: spellings for name, *_, spellings in _native.element_types}
+    names = listed.get(element_type, element_type).split(",")
+    return next((name for name in names if name.startswith(f"__{vendor}_")), names[0])
 
 
 def is_collection(value: Any) -> TypeGuard[Iterable[Any]]:
@@ -60,7 +46,7 @@ def as_json(value: Any) -> str:
 class Description:
     """All that holds for every call of a kernel."""
 
-    #: This is the source's file, or its text.
+    #: The source's file, or its text.
     source: Path | str
     kernel: str
     parameters: dict[str, Any]
@@ -181,7 +167,7 @@ class Description:
         for leaf in sorted(signature.leaves, key=lambda leaf: not leaf.is_pointer):
             given = (call.arrays | call.scalars).get(leaf.name)
             if given and leaf.spelling in names:
-                types.setdefault(leaf.spelling, TYPE_SPELLINGS[given.type].format(vendor=vendor))
+                types.setdefault(leaf.spelling, spelling_of(given.type, vendor))
         if "<" in self.kernel or "(" in self.kernel:
             return re.sub(r"\w+", lambda word: types.get(word[0], word[0]), self.kernel)
         known = []

@@ -5,13 +5,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from . import _native
+
 #: DLPack has these codes for the types that NumPy knows only through ml_dtypes.
 NARROW_FLOAT_CODES = {
-    "bfloat16": 4,
-    "float8_e4m3fn": 10,
-    "float8_e4m3fnuz": 11,
-    "float8_e5m2": 12,
-    "float8_e5m2fnuz": 13,
+    name + ("fn" if kind == "finite_float" else ""): code
+    for name, code, _, kind, _ in _native.element_types
+    if name.startswith(("bfloat", "float8"))
 }
 
 
@@ -40,11 +40,11 @@ def is_stand_in(value: Any) -> bool:
 @dataclass(frozen=True)
 class Exporter:
     library: str
-    #: This is called with the array, and with the values by their keywords. None for no array.
+    #: Called with the array, and with the values by their keywords. None for no array.
     method: Callable[..., Any] | None = None
     keywords: tuple[str, ...] = ()
     values: tuple[Any, ...] = ()
-    #: This takes a device's number, and its result has the stream's handle in that attribute.
+    #: Takes a device's number. Its result has the stream's handle in that attribute.
     stream_getter: Callable[[int], Any] | None = None
     stream_attribute: str = ""
     is_of_truths: bool = False

@@ -149,7 +149,7 @@ class Kernel:
                 "scalars": dict(scalars or {}),
             },
         )
-        policy = when_untuned or ("use_nearest" if loaded.problem.is_built_in() else "tune_now")
+        policy = when_untuned or ("use_nearest" if loaded.problem.has_records() else "tune_now")
         own = launcher_options(options, policy, key, alignment, database) | loaded.options
         kernel = cls.__new__(cls)
         kernel.__setstate__(Definition(loaded, None, backward, own, options))

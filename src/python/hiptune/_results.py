@@ -18,13 +18,13 @@ class Trial:
     """One configuration, and what became of it."""
 
     parameters: dict[str, Any]
-    #: This is ok, pruned, compile_failed, launch_failed, wrong_result, crashed or timed_out.
+    #: One of ok, pruned, compile_failed, launch_failed, wrong_result, crashed and timed_out.
     status: str
     time_ms: float | None
-    #: This holds the built-in metrics, such as registers, and your own.
+    #: The built-in metrics, such as registers, and your own.
     metrics: dict[str, float]
     message: str
-    #: This is all that the compiler or a dying worker printed.
+    #: All that the compiler or a dying worker printed.
     log: str
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any, Unpack
 
 from . import _native
-from ._options import FilePath, ProblemOptions, require_known
+from ._options import FilePath, ProblemOptions, SweepOptions, require_known
 from ._progress import Progress
 from ._results import Results
 
@@ -17,9 +17,8 @@ def tuners() -> list[str]:
 
 
 def prepare(
-    problem: FilePath, flags: Mapping[str, Any] | None, options: ProblemOptions
+    problem: FilePath, flags: Mapping[str, Any] | None, options: Mapping[str, Any]
 ) -> tuple[_native.Problem, dict[str, Any], Progress]:
-    require_known(options, ProblemOptions)
     texts = {name: str(value) for name, value in (flags or {}).items()}
     native: dict[str, Any] = dict(options)
     progress = Progress(native.pop("progress", None))
@@ -33,6 +32,7 @@ def tune(
 
     `flags` are those that spmv and tensor_transpose have of their own, as in {"matrix": "a.mtx"}.
     """
+    require_known(options, ProblemOptions)
     loaded, native, progress = prepare(problem, flags, options)
     with progress.keeping_results():
         _native.tune(loaded, native, progress)
@@ -41,12 +41,13 @@ def tune(
 
 def sweep(
     problem: FilePath,
-    shapes: FilePath | Iterable[Mapping[str, int]],
+    shapes: FilePath | Iterable[Mapping[str, int]] = (),
     *,
     flags: Mapping[str, Any] | None = None,
-    **options: Unpack[ProblemOptions],
+    **options: Unpack[SweepOptions],
 ) -> list[Results]:
-    """Tunes at each shape, which is a dict of sizes or a row of a CSV file."""
+    """Tunes at each shape, which is a dict of sizes or a row of a CSV file, or over `ranges`."""
+    require_known(options, SweepOptions)
     loaded, native, progress = prepare(problem, flags, options)
     given = os.fspath(shapes) if isinstance(shapes, str | os.PathLike) else list(map(dict, shapes))
     with progress.keeping_results(as_list=True):

@@ -19,7 +19,7 @@ int main(int argc, char** argv) {
   };
   return server.serve(
       [&] {
-        return Hello{{}, compilers.emplace(wrap).runtime_identity()};
+        return Hello{{}, compilers.emplace(wrap).of_kind(CompilerKind::runtime).identity()};
       },
       [&](const Body& request) {
         const ScopedTimer timer(server.spans(), Activity::compile);

@@ -7,7 +7,9 @@ int main() {
   Server server;
   MeasureService service(
       open_device, server.spans(), [&](const Step& step) { server.send(step); },
-      [&](const Errand& errand) { return std::get<Errand>(server.ask(errand)).content; });
+      [&](const HostRequest& host_request) {
+        return std::get<HostRequest>(server.ask(host_request)).content;
+      });
   return server.serve([] { return Hello{.devices = list_devices()}; },
                       [&](Body request) { return service.answer(std::move(request)); });
 }

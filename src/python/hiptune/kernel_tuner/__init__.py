@@ -4,7 +4,7 @@ from . import file_utils, kernelbuilder, observers, strategies, util
 from ._running import run_kernel
 from ._tuning import tune_kernel
 
-#: This is the release of Kernel Tuner whose interface this follows.
+#: The release of Kernel Tuner whose interface this follows.
 __version__ = "1.4.0"
 
 __all__ = [

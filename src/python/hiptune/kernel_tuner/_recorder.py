@@ -26,7 +26,7 @@ class Recorder:
         self._address = address
         self._observers: Sequence[Any] = given["observers"] or []
         self._shown = [*given["tune_params"], *UNITS, "num_regs", *(given["metrics"] or {})]
-        #: These are the results that the call returns, by their keys in the cache.
+        #: The results that the call returns, by their keys in the cache.
         self.results: dict[str, Result] = {}
 
     def measured(self, parameters: Parameters, metrics: Mapping[str, Any]) -> Result:

@@ -152,7 +152,7 @@ class Setup:
         }
         problem = _native.Problem.parse(as_json({"format": 1} | keys), Path(keys["name"]))
         # As in Kernel Tuner's own T1 files, only some arrays need have an answer.
-        problem.relax_to_t1()
+        problem.make_lenient()
         problem.set_preparer(self.geometry, GEOMETRY)
         if generates:
             problem.set_generator(lambda scope: self._write_source(self.parameters_in(scope)))

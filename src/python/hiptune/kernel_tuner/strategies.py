@@ -5,7 +5,7 @@ GUIDED = (
     "genetic_algorithm greedy_ils greedy_mls hybrid_vndx minimize mls nsga2 nsga3 "
     "ordered_greedy_mls pso pyatf_strategies simulated_annealing skopt"
 )
-#: This gives hiptune's strategy for each name.
+#: hiptune's strategy for each name.
 STRATEGIES = {"brute_force": "exhaustive", "random_sample": "random"} | dict.fromkeys(
     GUIDED.split(), "model"
 )

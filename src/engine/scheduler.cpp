@@ -1,0 +1,215 @@
+#include "engine/scheduler.hpp"
+
+#include <algorithm>
+
+#include "engine/drift.hpp"
+#include "engine/final_round.hpp"
+
+namespace hiptune {
+namespace {
+
+constexpr double kSecondsBetweenProbes = 5;
+
+/// Returns how many may be asked for and not yet answered. A long queue bridges the device's
+/// pauses, but a model that chooses far ahead chooses on old knowledge.
+std::size_t backlog_for(StrategyKind strategy, std::size_t threads, std::size_t devices) {
+  return (strategy == StrategyKind::model ? threads + threads / 4 : 8 * threads) + 2 * devices;
+}
+
+}  // namespace
+
+Scheduler::Scheduler(Pipeline& pipeline, TrialRecorder& recorder, Strategy& strategy,
+                     const SearchPlan& plan, Clock::time_point start)
+    : pipeline_(pipeline),
+      recorder_(recorder),
+      strategy_(strategy),
+      plan_(plan),
+      start_(start),
+      backlog_(backlog_for(plan.strategy, pipeline.pool().size(), pipeline.devices().size())),
+      // On the cpu backend the compilers share the cores, so times drift by design.
+      watches_drift_(pipeline.instance().target().is_gpu()) {
+  for (DeviceWorker* device : pipeline.devices()) slots_.push_back({.device = device});
+  const ScopedTimer timer(pipeline_.trace(), Activity::search);
+  for (const Trial& trial : recorder_.results().trials) {
+    tell_strategy(pipeline_.instance().space().find(trial.parameters).value(), trial);
+  }
+}
+
+/// If no trial has passed yet, the strategy gets the times of trials that failed only on wider
+/// data, so that it has something to learn from.
+void Scheduler::tell_strategy(const Config& config, const Trial& trial) {
+  if (trial.withheld_timing && !recorder_.best_ms()) {
+    strategy_.tell(config, without_wider_data(trial));
+  } else {
+    strategy_.tell(config, trial);
+  }
+}
+
+void Scheduler::take_setup() {
+  recorder_.add_reference(pipeline_.reference());
+  if (slots_.empty()) return;
+  const DeviceWorker& device = *slots_[0].device;
+  recorder_.set_baseline(pipeline_.baseline(), pipeline_.baseline_failures());
+  recorder_.evidence().wrote_nothing = device.prepared()->reference_writes_nothing;
+  if (!pipeline_.instance().problem().warns) return;
+  for (const std::string& warning : device.prepared()->warnings) recorder_.warn_of_check(warning);
+}
+
+Scheduler::Progress Scheduler::step() {
+  if (!pipeline_.prepared()) {
+    feed_compilers();
+    return {};
+  }
+  if (!std::exchange(announced_, true)) take_setup();
+  for (DeviceSlot& slot : slots_) {
+    take_verdict(slot);
+    note_if_overdue(slot);
+  }
+  const std::optional<StopReason> stop = early_stop();
+  if (!stop) feed_devices();
+  const bool device_busy = measuring() > 0 || (probe_ && probe_->on_device);
+  if (stop) return {.stop_reason = device_busy ? std::nullopt : stop};
+  if (feed_compilers()) return {.has_more_at_once = true};
+  if (in_flight() > 0 || device_busy) return {};
+  const auto tried = static_cast<double>(recorder_.results().trials.size());
+  const bool tried_all = exhausted_ || tried == pipeline_.instance().space().size();
+  // The compiles that chose the compiler may still hold every worker.
+  if (!tried_all && recorder_.results().trials.size() < plan_.budget.value_or(SIZE_MAX)) return {};
+  return {.stop_reason = tried_all ? StopReason::exhausted : StopReason::budget};
+}
+
+std::size_t Scheduler::measuring() const {
+  return std::ranges::count_if(slots_,
+                               [](const DeviceSlot& slot) { return slot.entry.has_value(); });
+}
+
+std::optional<StopReason> Scheduler::early_stop() const {
+  // However short the time, a run that tried nothing would be of no use.
+  if (recorder_.results().trials.empty()) return std::nullopt;
+  if (plan_.time_limit_s && seconds_since(start_) >= *plan_.time_limit_s) {
+    return StopReason::time_limit;
+  }
+  if (plan_.stops_when_converged && strategy_.converged()) return StopReason::converged;
+  return std::nullopt;
+}
+
+/// Returns whether it began any.
+bool Scheduler::feed_compilers() {
+  const auto left = [](std::size_t limit, std::size_t used) {
+    return limit - std::min(limit, used);
+  };
+  const std::size_t count = std::min(
+      {pipeline_.pool().vacancies(), left(backlog_, in_flight()),
+       left(plan_.budget.value_or(SIZE_MAX), recorder_.results().trials.size() + in_flight())});
+  if (count == 0 || exhausted_) return false;
+  std::vector<Config> batch;
+  {
+    const ScopedTimer timer(pipeline_.trace(), Activity::search);
+    batch = strategy_.ask(count);
+  }
+  exhausted_ = batch.size() < count;
+  for (Config& config : batch) pipeline_.begin(std::move(config));
+  return !batch.empty();
+}
+
+void Scheduler::feed_devices() {
+  for (DeviceSlot& slot : slots_) feed(slot);
+  if (!slots_.empty()) return;
+  while (std::optional<PendingTrial> entry = pipeline_.take()) record(std::move(*entry));
+}
+
+void Scheduler::feed(DeviceSlot& slot) {
+  while (slot.device->idle()) {
+    if (probe_ && probe_->slot == &slot &&
+        seconds_since(probe_->timed_at) > kSecondsBetweenProbes) {
+      probe_->on_device = true;
+      slot.device->submit({.candidates = {probe_->candidate}, .audits = {Audit::none}});
+      return;
+    }
+    std::optional<PendingTrial> entry = pipeline_.take();
+    if (!entry) return;
+    if (entry->trial.status != Status::ok) {
+      record(std::move(*entry));
+    } else if (const Trial* twin = recorder_.twin_of(entry->trial)) {
+      apply({.status = twin->status,
+             .message = twin->message,
+             .timing = twin->timing,
+             .audited = twin->audited},
+            entry->trial);
+      entry->trial.withheld_timing = twin->withheld_timing;
+      entry->trial.duplicate = true;
+      entry->trial.device = twin->device;
+      record(std::move(*entry));
+    } else {
+      recorder_.launching(entry->trial);
+      entry->trial.device = slot.device->label();
+      slot.device->submit({.candidates = {entry->candidate},
+                           .best_ms = recorder_.best_ms(),
+                           .audits = {Audit::whole}});
+      slot.entry = std::move(entry);
+      slot.since = Clock::now();
+    }
+  }
+}
+
+void Scheduler::take_verdict(DeviceSlot& slot) {
+  const std::optional<MeasureReply> verdicts = slot.device->take();
+  if (!verdicts) return;
+  const Measurement& measurement = verdicts->measurements.front().value();
+  if (!slot.entry) return check_drift(measurement);
+  if (measurement.timing) {
+    const double seconds = slot.since ? seconds_since(*slot.since) : overdue_after();
+    longest_measurement_s_ = std::max(longest_measurement_s_, seconds);
+  }
+  slot.since.reset();
+  apply(measurement, slot.entry->trial);
+  record(*std::exchange(slot.entry, std::nullopt), &slot);
+}
+
+double Scheduler::overdue_after() const {
+  constexpr double kLeastSeconds = 0.5;
+  constexpr double kFactor = 10;
+  return std::max(kLeastSeconds, kFactor * longest_measurement_s_);
+}
+
+/// A second entry in the journal makes a configuration the suspect if the tuner is now killed.
+void Scheduler::note_if_overdue(DeviceSlot& slot) {
+  // Until one has been timed, there is nothing to be slower than.
+  if (longest_measurement_s_ == 0 || !slot.since || seconds_since(*slot.since) < overdue_after())
+    return;
+  slot.since.reset();
+  recorder_.launching(slot.entry->trial);
+}
+
+void Scheduler::check_drift(const Measurement& measurement) {
+  probe_->on_device = false;
+  probe_->timed_at = Clock::now();
+  const Timing first = recorder_.results().trials[probe_->trial].timing.value();
+  if (!measurement.timing) {
+    recorder_.overrule(probe_->trial, measurement);
+    probe_.reset();
+  } else if (std::optional<std::string> drift = drift_between(first, *measurement.timing)) {
+    recorder_.warn(std::move(*drift));
+    watches_drift_ = false;
+    probe_.reset();
+  }
+}
+
+void Scheduler::record(PendingTrial entry, const DeviceSlot* slot) {
+  const std::vector<Trial>& trials = recorder_.results().trials;
+  recorder_.add(std::move(entry.trial));
+  const Trial& trial = trials.back();
+  {
+    const ScopedTimer timer(pipeline_.trace(), Activity::search);
+    tell_strategy(entry.config, trial);
+  }
+  if (!trial.timing || trial.duplicate) return;
+  if (watches_drift_ && !probe_) probe_ = {trials.size() - 1, entry.candidate, slot, Clock::now()};
+  leaders_.emplace(trials.size() - 1, std::move(entry.candidate));
+  if (leaders_.size() <= kMostFinalists) return;
+  leaders_.erase(std::max_element(leaders_.begin(), leaders_.end(), [&](auto& a, auto& b) {
+    return recorder_.objective().prefers(trials[a.first], trials[b.first]);
+  }));
+}
+
+}  // namespace hiptune

@@ -1,0 +1,43 @@
+// A series of runs, as a sweep and `tune all` have.
+#pragma once
+
+#include "engine/search_run.hpp"
+
+namespace hiptune {
+
+struct Job {
+  std::shared_ptr<const ValidatedProblem> problem;
+  Options options;
+  std::string variant;
+  /// Set if it is of the same series as the job before it, and so has a warm start.
+  bool follows = false;
+  std::optional<double> default_seconds;
+  bool is_one_of_many = false;
+  double weight = 1;
+};
+
+/// Returns whether the run came to its end, and has a winner.
+bool is_complete(const Results& results);
+
+/// A failure or an interrupt is not thrown, but shows in the results.
+Results run_job(const std::shared_ptr<SessionState>& session, const Job& job,
+                SeriesContext context);
+
+/// Returns what the job's output file holds, or nothing where that is missing or damaged.
+std::optional<Results> stored_results(const Job& job);
+
+/// Drops those of the sizes, scalars and parameter values that the problem does not have.
+void keep_what_applies(const ValidatedProblem& problem, Options& options);
+/// Throws InputError for a size, scalar or parameter value that no job has kept.
+void require_all_used(const Options& given, const std::vector<Job>& jobs);
+/// Throws InputError where two jobs would write the same file.
+void require_distinct_files(const std::vector<Job>& jobs);
+
+/// Goes on past a failure. `options` are those of the whole series, and their output is its folder,
+/// where `progress_name` records what is finished. `afterwards` is the series' last step.
+std::vector<Results> run_jobs(const std::shared_ptr<SessionState>& session,
+                              const std::vector<Job>& jobs, const Options& options,
+                              const SeriesOptions& series, const char* progress_name,
+                              const std::function<void(std::vector<Results>&)>& afterwards = {});
+
+}  // namespace hiptune

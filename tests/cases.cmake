@@ -1,0 +1,37 @@
+# CTest reads this, and makes a test of each doctest case. Its label is its suite.
+function(list_cases variable program)
+  execute_process(COMMAND ${program} --list-test-cases --no-intro ${ARGN} OUTPUT_VARIABLE text
+                  COMMAND_ERROR_IS_FATAL ANY)
+  string(REGEX REPLACE "[][;]" " " text "${text}")
+  string(REGEX MATCHALL "[^\n]+" lines "${text}")
+  list(FILTER lines EXCLUDE REGEX "^(=| doctest )")
+  set(${variable} ${lines} PARENT_SCOPE)
+endfunction()
+
+function(add_suite suite program timeout)
+  set(program "@PROJECT_BINARY_DIR@/bin/${program}")
+  if(NOT EXISTS ${program})
+    return()
+  endif()
+  list_cases(runnable ${program} --test-suite=${suite})
+  list_cases(all ${program} --test-suite=${suite} --no-skip)
+  foreach(name IN LISTS all)
+    # A case goes by its number, since names hold commas and wildcards.
+    list(FIND runnable "${name}" index)
+    math(EXPR number "${index} + 1")
+    add_test("${suite}: ${name}" ${program} --test-suite=${suite} --first=${number} --last=${number})
+    set_tests_properties("${suite}: ${name}" PROPERTIES LABELS ${suite} TIMEOUT ${timeout} ${ARGN}
+                         WORKING_DIRECTORY "@PROJECT_SOURCE_DIR@" FAIL_REGULAR_EXPRESSION "test cases: +0 ")
+    if(number EQUAL 0)
+      set_tests_properties("${suite}: ${name}" PROPERTIES DISABLED ON)
+    endif()
+  endforeach()
+endfunction()
+
+add_suite(package end_to_end_tests 1200)
+add_suite(slow end_to_end_tests 1200)
+add_suite(unit unit_tests 300)
+foreach(suite engine kernels amd recovery mpi)
+  add_suite(${suite} end_to_end_tests 600)
+endforeach()
+add_suite(gpu end_to_end_tests 900 RUN_SERIAL ON)
