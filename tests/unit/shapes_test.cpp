@@ -1,5 +1,5 @@
 // Lists of shapes, ranges, and the choice of a portfolio.
-#include "cli/flag_values.hpp"
+#include "engine/option_values.hpp"
 #include "sweep/sweep_points.hpp"
 #include "tests/support/records.hpp"
 #include "tests/support/sandbox.hpp"

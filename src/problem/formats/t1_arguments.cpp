@@ -70,7 +70,9 @@ class T1ArgumentReader {
     const std::optional<JsonPlace> given = place.find("Name");
     const std::string name =
         given ? given->text() : fmt::format("argument_{}", problem_.arguments.size() + 1);
+    if (memory != T1Memory::symbol) passed_.push_back(name);
     if (memory == T1Memory::scalar) {
+      if (launch.arguments) launch.arguments = passed_;
       if (type.components != 1) place.at("Type").fail("a scalar is one number");
       const ScalarArgument scalar{type.component,
                                   definitions_.expand(place.at("FillValue").expression())};
@@ -82,6 +84,9 @@ class T1ArgumentReader {
     const std::optional<JsonPlace> kind = place.find("MemType");
     if (memory == T1Memory::symbol || (kind && lower_case(kind->text()) == "constant"))
       buffer.symbol = name;
+    // By default a launch passes no buffer that has a symbol.
+    if (launch.arguments || (!buffer.symbol.empty() && memory != T1Memory::symbol))
+      launch.arguments = passed_;
     read_buffer(place, type, buffer);
     problem_.arguments.push_back({name, std::move(buffer), place.where()});
   }
@@ -148,6 +153,7 @@ class T1ArgumentReader {
   /// In what all configurations share, a parameter's name stands for all its values.
   Definitions whole_lists_;
   ProblemDefinition& problem_;
+  std::vector<std::string> passed_;
 };
 
 }  // namespace
