@@ -10,7 +10,7 @@ set(CMAKE_UNITY_BUILD_BATCH_SIZE 7)
 # Tests and benchmarks reach inside the layers, so they link those and not the shared library.
 add_library(hiptune_all_layers INTERFACE)
 target_include_directories(hiptune_all_layers INTERFACE ${PROJECT_SOURCE_DIR})
-foreach(layer cli builtin export launcher sweep init)
+foreach(layer cli builtin export launcher sweep record init)
   target_link_libraries(hiptune_all_layers INTERFACE hiptune_layer_${layer})
 endforeach()
 
@@ -29,9 +29,10 @@ endforeach()
 target_compile_definitions(end_to_end_tests PRIVATE OPENBLAS_LIBRARY="${OPENBLAS_LIBRARY}")
 
 if(TARGET hiptune_hip)
-  add_library(hip_stand_in MODULE hip_stand_in/compiler.cpp hip_stand_in/runtime.cpp)
+  add_library(hip_stand_in MODULE hip_stand_in/compiler.cpp hip_stand_in/program.cpp hip_stand_in/runtime.cpp)
   set_target_properties(hip_stand_in PROPERTIES CXX_VISIBILITY_PRESET default)
   target_link_libraries(hip_stand_in PRIVATE hiptune_layer_workers hiptune_cpu hiptune_hip)
+  target_include_directories(hip_stand_in PRIVATE ${PROJECT_SOURCE_DIR}/src)
 endif()
 
 # The launcher's tests run this on a GPU, and on the stand-in.

@@ -64,7 +64,11 @@ ExitCode write_draft(const Request& request, Console& console) {
   console.note(fmt::format("Wrote {} for the kernel {}", output.string(),
                            problem.definition().launches[0].kernel));
   for (const std::string& note : draft.notes) console.note(note);
-  console.note("Then run: hiptune tune " + output.string());
+  const bool has_choice = std::ranges::any_of(
+      draft.definition.parameters,
+      [](const ParameterRule& rule) { return rule.values.text().find(',') != std::string::npos; });
+  console.note(has_choice ? "Then run: hiptune tune " + output.string()
+                          : "It has nothing to tune, until you give a parameter several values");
   return kDone;
 }
 
@@ -96,9 +100,15 @@ void refuse_overwriting_input(const Request& request) {
 
 }  // namespace
 
-ExitCode execute(const Request& request) {
+int execute(const Request& request) {
   refuse_overwriting_input(request);
   Console console(!request.mpi);
+  // A folder may be named like a built-in tuner by chance.
+  std::error_code missing;
+  const bool is_recording =
+      std::filesystem::is_directory(request.input, missing) &&
+      (std::filesystem::exists(Path(request.input) / "recording.json", missing) ||
+       request.input.find('/') != std::string::npos);
   switch (request.command) {
     case Command::devices:
       return list_devices(console);
@@ -113,10 +123,15 @@ ExitCode execute(const Request& request) {
     case Command::report:
       return run_report_command(request);
     case Command::apply:
-      return run_apply_command(request, console);
+      return is_recording ? apply_recording(request, console) : run_apply_command(request, console);
+    case Command::record:
+      return run_record_command(request);
+    case Command::optimize:
+      return run_optimize_command(request, console);
     case Command::db_export:
       return run_export_command(request);
     case Command::tune:
+      return is_recording ? tune_recording(request, console) : run_tuning_command(request, console);
     case Command::check:
     case Command::sweep:
       return run_tuning_command(request, console);

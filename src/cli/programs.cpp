@@ -25,7 +25,8 @@ int run_program(int argc, char** argv, const std::function<TunerSet()>& tuners) 
   try {
     const std::vector<std::string> arguments(argv + 1, argv + argc);
     // Ranks other than 0 read no flags, since those may name files that only rank 0 has.
-    if (std::ranges::count(arguments, "--mpi") + std::ranges::count(arguments, "-mpi") > 0 &&
+    const std::span own(arguments.begin(), std::ranges::find(arguments, "--"));
+    if (std::ranges::count(own, "--mpi") + std::ranges::count(own, "-mpi") > 0 &&
         !job.emplace().is_coordinator()) {
       job->serve(catch_signals());
       return kDone;

@@ -15,8 +15,9 @@ void declare_problem_flags(CLI::App& app, Command command, Request& request) {
   if (tuners.is_hiptune) {
     std::vector<std::string> names = built_in_tuners();
     for (const Tuner& tuner : tuners.host_tuners) names.push_back(tuner.name);
-    const std::string help =
-        fmt::format("A problem file, a T1 file, or one of: {}", fmt::join(names, ", "));
+    const std::string help = fmt::format("A problem file, a T1 file, {}or one of: {}",
+                                         command == Command::tune ? "a recording's folder, " : "",
+                                         fmt::join(names, ", "));
     (command == Command::sweep ? app.add_option("PROBLEM", request.inputs, help)
                                : app.add_option("PROBLEM", request.input, help))
         ->required();
@@ -49,6 +50,7 @@ void declare_problem_flags(CLI::App& app, Command command, Request& request) {
                    : command == Command::check ? OptionRow::check
                                                : OptionRow::space);
   if (command == Command::tune || command == Command::sweep) {
+    app.get_option("--cache")->each([&request](Text) { request.names_method = true; });
     app.get_option("--database")->envname("HIPTUNE_DATABASE");
     app.add_flag("--mpi", request.mpi, "Uses the devices and cores of all ranks of an MPI job")
         ->group("Device");
@@ -87,6 +89,33 @@ void declare_selection(CLI::App& app, Request& request) {
     flags.add(keyword)
         ->group("Timing method of the run; without these, any")
         ->each([&request](Flags::Text) { request.names_method = true; });
+}
+
+void declare_program_flags(CLI::App& app, Command command, Request& request) {
+  Flags flags(app, request);
+  ProgramCommand& program = request.program;
+  app.footer("The program and its arguments come last, after --");
+  flags.add_output(command == Command::record ? "A new folder" : "The patch");
+  app.get_option("--output")->required();
+  app.add_option("--build", program.build, "Builds the program, and so tells its sources and flags")
+      ->type_name("COMMAND")
+      ->required(command == Command::optimize);
+  app.add_option("--compile-commands", program.compile_commands,
+                 "A compile_commands.json that tells them")
+      ->type_name("FILE");
+  app.add_option("--run-limit", program.run_limit_s, "Ends the program after this long")
+      ->type_name("SECONDS")
+      ->check(CLI::PositiveNumber);
+  app.add_option("--data-limit", program.data_limit_bytes, "The most memory to save; default 8GiB")
+      ->transform(CLI::AsSizeValue(false).description(""))
+      ->type_name("SIZE");
+  for (const char* keyword : {"backend", "device"}) flags.add(keyword);
+  if (command == Command::record) return;
+  for (const char* keyword : {"effort", "budget", "time_limit", "seed", "trace"})
+    flags.add(keyword);
+  flags.add("cache")->description("Warm by default")->each([&request](Flags::Text) {
+    request.names_method = true;
+  });
 }
 
 void declare(CLI::App& app, Command command, Request& request) {
@@ -143,9 +172,14 @@ void declare(CLI::App& app, Command command, Request& request) {
                 });
       return flags.add_output("Default: standard output");
     case Command::apply:
-      app.add_option("PROBLEM", request.input, "A problem file, or a built-in tuner")->required();
-      app.add_option("RESULTS", request.inputs, "Its results file")->required()->expected(1);
-      return flags.add_output("The source. Default: standard output");
+      app.add_option("PROBLEM", request.input,
+                     "A problem file, a built-in tuner, or a recording's folder")
+          ->required();
+      app.add_option("RESULTS", request.inputs, "The problem's results file")->expected(1);
+      return flags.add_output("The source, or a recording's patch. Default: standard output");
+    case Command::record:
+    case Command::optimize:
+      return declare_program_flags(app, command, request);
     case Command::db_add:
       app.add_option("FILE", request.inputs, "Results files, ours or CLBlast's, or their folders")
           ->required();
@@ -179,13 +213,16 @@ void declare_commands(CLI::App& app, Request& request) {
   for (const auto& [command, name, help] :
        {std::tuple{Command::devices, "devices", "Lists the devices, and why a backend has none"},
         {Command::doctor, "doctor", "Says whether a GPU works, and what to do if not"},
+        {Command::optimize, "optimize", "Makes an unmodified program faster, and writes a patch"},
+        {Command::record, "record", "Runs a program, and writes a problem for each heavy kernel"},
         {Command::init, "init", "Writes a first problem file for a kernel"},
         {Command::tune, "tune", "Tunes a problem, or with `all` every built-in tuner"},
         {Command::check, "check", "Compiles or sanitizes a problem's configurations; needs no GPU"},
         {Command::space, "space", "Counts a problem's valid configurations"},
         {Command::sweep, "sweep", "Tunes problems over a list of shapes or a range of sizes"},
         {Command::replay, "replay", "Runs a search over recorded times; needs no GPU"},
-        {Command::apply, "apply", "Writes a kernel's source with the winner's values in it"},
+        {Command::apply, "apply",
+         "Writes the winner's values as a source, or a recording's as a patch"},
         {Command::report, "report", "Turns results into HTML, CSV, Markdown, MATLAB or T4"}}) {
     declare(*app.add_subcommand(name, help), command, request);
   }
@@ -266,6 +303,11 @@ std::optional<Request> parse_command_line(std::vector<std::string> arguments, Tu
     declare_tuner(app, request);
   } else {
     declare_commands(app, request);
+  }
+  if (const auto dashes = std::ranges::find(arguments, "--");
+      dashes != arguments.end() && (arguments[0] == "record" || arguments[0] == "optimize")) {
+    request.program.arguments.assign(dashes + 1, arguments.end());
+    arguments.erase(dashes, arguments.end());
   }
   allow_one_dash(arguments, app);
   for (const std::string& argument : arguments) {

@@ -16,6 +16,8 @@ enum class Command {
   sweep,
   report,
   apply,
+  record,
+  optimize,
   db_add,
   db_lookup,
   db_list,
@@ -41,6 +43,7 @@ struct Request : Settings {
   /// Some commands take any number of those.
   std::vector<std::string> inputs;
   Tuner::Given tuner_flags;
+  ProgramCommand program;
 
   std::optional<Target> architecture;
   std::size_t in_flight = 1;
@@ -57,7 +60,7 @@ struct Request : Settings {
   std::string compile_commands;
   std::optional<ReportFormat> format;
   DeviceQuery query;
-  /// Set if flags select records by the timing method, or by the objective.
+  /// Set if flags name the timing method, or the objective.
   bool names_method = false;
   bool names_objective = false;
   bool allow_cpu = false;

@@ -9,6 +9,9 @@
 namespace hiptune {
 
 ExitCode run_apply_command(const Request& request, Console& console) {
+  if (request.inputs.empty())
+    throw InputError(
+        "give the problem's results file too, or a folder that `hiptune record` wrote");
   const AppliedWinner applied =
       apply_winner(request.problem(request.input), read_results(request.inputs.at(0)));
   write_or_print(request.options.output, FileKind::applied_source, applied.source);

@@ -52,9 +52,9 @@ void warn_of_lonely_reference(const Results& results, const Instance& instance,
     return;
   if (const Assignment own = instance.first_values(); is_alone_right(own, results)) {
     warnings.push_back(
-        fmt::format("only the reference's own configuration, {}, passed. It may be the one that is "
-                    "wrong, so the "
-                    "reference is suspect",
+        fmt::format("only the reference's own configuration, {}, passed. If a result's layout "
+                    "follows the block, as partial sums do, see 'Your own comparison' in "
+                    "docs/verification.md. Otherwise the reference is suspect",
                     describe(own)));
   }
 }

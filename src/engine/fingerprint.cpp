@@ -78,7 +78,8 @@ Fingerprint fingerprint_of(const Instance& instance, const RunInfo& run, EnergyO
     for (const BufferSpec& buffer : test.buffers) {
       tolerances += tolerance_text(buffer);
       arguments +=
-          data_text(buffer, !problem.argument(buffer.name).as<BufferArgument>()->fills.empty());
+          data_text(buffer, !test.reference.is_of_other_call &&
+                                !problem.argument(buffer.name).as<BufferArgument>()->fills.empty());
       expected += buffer.expected.hash() + buffer.scales.hash();
     }
   }
@@ -86,7 +87,8 @@ Fingerprint fingerprint_of(const Instance& instance, const RunInfo& run, EnergyO
   if (problem.reference) expected = text_of_reference(instance);
   if (problem.host.callback) expected = "a callback" + problem.host.reference_identity;
   if (run.default_configuration) expected = "the baseline " + describe(*run.default_configuration);
-  const std::string launches = text_of(problem.launches) + text_of(problem.compiler_options);
+  const std::string launches = text_of(problem.launches) + text_of(problem.compiler_options) +
+                               text_of_edits_and_other_calls(problem);
   const Target& target = run.target;
   // A partition of an AMD chip has the name of the whole.
   const std::string units = target.capabilities().has_partitions

@@ -51,6 +51,11 @@ void Scheduler::take_setup() {
   const DeviceWorker& device = *slots_[0].device;
   recorder_.set_baseline(pipeline_.baseline(), pipeline_.baseline_failures());
   recorder_.evidence().wrote_nothing = device.prepared()->reference_writes_nothing;
+  // In a launcher's call this may be meant, and there it only counts as no evidence.
+  if (recorder_.evidence().wrote_nothing && !pipeline_.instance().problem().call)
+    throw Error(
+        "the reference writes nothing, so no configuration can be checked. Check the sizes, the "
+        "scalars and the grid");
   if (!pipeline_.instance().problem().warns) return;
   for (const std::string& warning : device.prepared()->warnings) recorder_.warn_of_check(warning);
 }

@@ -178,7 +178,8 @@ RunInfo SearchRun::describe_run(const CompilerChoice& choice) const {
           .effort = plan_.stops_when_converged ? std::string(name_of(search_options_.effort)) : "",
           .weight = setup_.series.weight,
           .second_objective = setup_.options.second_objective,
-          .evidence = times_ ? evidence_of(problem) : Evidence{}};
+          .evidence = times_ ? evidence_of(problem) : Evidence{},
+          .baseline = instance().own_configuration()};
 }
 
 /// Ends the run at once where its series has finished it before, and nothing has changed since.
@@ -258,6 +259,9 @@ void SearchRun::begin() {
 void SearchRun::add_what_is_known() {
   // Where every configuration is tried anyway, their order is of no account.
   if (plan_.strategy == StrategyKind::exhaustive && plan_.covers(instance().space())) return;
+  // A gain is measured against the user's own values, so the model may not pass them over.
+  if (plan_.strategy == StrategyKind::model && instance().problem().records.empty())
+    search_options_.first.push_back(results_.run.baseline);
   warm_start_from_sizes(setup_.series.earlier_sizes, instance(), search_options_);
   if (plan_.strategy != StrategyKind::model || setup_.options.without_priors) return;
   if (const auto shipped = shipped_database_for(instance().problem(), instance().target().is_gpu()))

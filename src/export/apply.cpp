@@ -7,6 +7,7 @@
 #include "hiptune/standalone.hpp"
 #include "launcher/compiled_choice.hpp"
 #include "problem/compiler_options.hpp"
+#include "problem/source_edits.hpp"
 #include "source/own_values.hpp"
 #include "source/source_file.hpp"
 #include "support/figures.hpp"
@@ -63,8 +64,9 @@ std::string options_line(const ValidatedProblem& problem, const CompilerOptions&
 }
 
 std::string source_with(const ValidatedProblem& problem, const Results& results,
-                        const Assignment& winner, const CompilerOptions& options) {
-  const Source& source = problem.kernel_source;
+                        const Assignment& winner, const Scope& scope) {
+  const CompilerOptions options = options_for(problem, scope);
+  const Source source = problem.generated_source(winner, scope).value_or(problem.kernel_source);
   const auto is_used = [&](const std::string& name) {
     return source.whole_text().find(name) != std::string::npos;
   };
@@ -77,6 +79,7 @@ std::string source_with(const ValidatedProblem& problem, const Results& results,
       template_argument_macros(problem, source, problem.launches);
   std::string lines;
   for (const auto& [name, value] : winner) {
+    if (problem.edit_parameters.contains(name)) continue;
     const bool needs_macro = std::ranges::count(source.template_parameters, name) == 0 &&
                              (std::ranges::count(template_arguments, name) == 0 || is_used(name));
     values.push_back({.name = name, .text = macro_text(value), .is_needed = needs_macro});
@@ -96,8 +99,9 @@ std::string source_with(const ValidatedProblem& problem, const Results& results,
                               source.offline.library_includes.find('"') != std::string::npos;
   if (needs_splicing)
     return source.offline.library_includes + with_values(text, values, lines, kernels);
-  return with_values(read_text(problem.origin.file.parent_path() / problem.source, kMaxSourceBytes),
-                     values, lines, kernels);
+  const SourceFile file{problem.origin.file.parent_path() / problem.source, Storage::disk};
+  return with_values(file.read({.edited_files = edited_files(edits_for(problem, scope))}), values,
+                     lines, kernels);
 }
 
 }  // namespace
@@ -129,13 +133,25 @@ AppliedWinner apply_winner(const Problem& problem, const Results& results,
       applied.instructions.begin(),
       fmt::format("{} won on {} at ({}){}", describe(winner->parameters), run.target.name,
                   describe(run.sizes), run.verified ? "" : ", checked only against the baseline"));
+  for (const auto& [name, value] : winner->parameters) {
+    const bool is_used = validated.edit_parameters.contains(name) ||
+                         validated.kernel_source.own_values.contains(name) ||
+                         validated.kernel_source.includes_unknown_headers ||
+                         validated.kernel_source.offline.text.find(name) != std::string::npos ||
+                         validated.kernel_source.whole_text().find(name) != std::string::npos;
+    if (!is_used)
+      applied.instructions.push_back(
+          fmt::format("The source never reads {}, so no launch in this file was changed. Launch as "
+                      "shown, or let `hiptune optimize` change the program",
+                      name));
+  }
   applied.instructions.push_back(options_line(validated, options));
   if (warning) applied.instructions.push_back(*warning);
   // The full stop keeps a backslash in the user's text from joining the next line to the comment.
   for (const std::string& line : applied.instructions)
     applied.source += fmt::format("// {}.\n", one_line(line));
   applied.source = as_applied_source(applied.source +
-                                     source_with(validated, results, winner->parameters, options));
+                                     source_with(validated, results, winner->parameters, scope));
   return applied;
 }
 

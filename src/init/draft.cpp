@@ -6,6 +6,7 @@
 #include "hiptune/problem.hpp"
 #include "init/draft_arguments.hpp"
 #include "init/draft_checks.hpp"
+#include "init/draft_knobs.hpp"
 #include "init/draft_launch.hpp"
 #include "problem/compile_commands.hpp"
 #include "problem/indices.hpp"
@@ -18,7 +19,10 @@ namespace hiptune {
 namespace {
 
 /// Takes the flags that say what the source means. The others are for the vendor's compiler.
-void add_flags_of_build(const BuildFlags& build, ReadRequest& read) {
+ReadRequest read_request(const DraftRequest& request, const BuildFlags& build) {
+  ReadRequest read{.source = request.source, .kernel = request.kernel};
+  // clang would take such a name for an option.
+  if (read.source.starts_with('-')) read.source.insert(0, "./");
   for (const std::string& option : build.options) {
     if (option.starts_with("-D") || option.starts_with("-U")) read.options.push_back(option);
   }
@@ -27,26 +31,26 @@ void add_flags_of_build(const BuildFlags& build, ReadRequest& read) {
                                     {"-include", &build.forced_includes}}) {
     for (const Path& path : *paths) read.options.insert(read.options.end(), {flag, path});
   }
+  return read;
 }
 
-ReadRequest checked_read_request(const DraftRequest& request) {
-  ReadRequest read{.source = request.source, .kernel = request.kernel};
-  // clang would take such a name for an option.
-  if (read.source.starts_with('-')) read.source.insert(0, "./");
+BuildFlags checked_flags(const DraftRequest& request) {
+  BuildFlags flags;
+  if (!request.compile_commands.empty())
+    flags = read_build_flags(request.compile_commands, request.source);
   for (const Path& folder : request.include_paths) {
     std::error_code unreadable;
     if (!std::filesystem::is_directory(folder, unreadable))
       throw InputError(fmt::format("-I {}: there is no such folder", folder.string()));
-    read.options.insert(read.options.end(), {"-I", folder});
   }
-  if (!request.compile_commands.empty())
-    add_flags_of_build(read_build_flags(request.compile_commands, request.source), read);
+  flags.include_paths.insert(flags.include_paths.begin(), request.include_paths.begin(),
+                             request.include_paths.end());
   for (const std::string& macro : request.macros) {
     if (!is_identifier(macro.substr(0, macro.find_first_of("=("))) || macro != one_line(macro))
       throw InputError(fmt::format("-D {}: expected NAME or NAME=VALUE", one_line(macro)));
-    read.options.push_back("-D" + macro);
+    flags.options.push_back("-D" + macro);
   }
-  return read;
+  return flags;
 }
 
 KernelFacts run_source_reader(const ReadRequest& request) {
@@ -93,7 +97,8 @@ void record_source(const DraftRequest& request, const KernelFacts& facts,
 }  // namespace
 
 Draft Problem::draft(const DraftRequest& request) {
-  const KernelFacts facts = run_source_reader(checked_read_request(request));
+  const BuildFlags flags = checked_flags(request);
+  const KernelFacts facts = run_source_reader(read_request(request, flags));
   const DraftSizes sizes(facts, dimensions_of(facts.body));
   Draft draft{.definition = {.sizes = sizes.sizes, .cpu_sizes = sizes.cpu_sizes},
               .notes = facts.notes};
@@ -104,7 +109,9 @@ Draft Problem::draft(const DraftRequest& request) {
   draft_launch(facts, sizes, draft);
   draft_ragged_check(facts, sizes, draft);
   draft_arguments(facts, sizes, draft);
-  draft.notes.emplace_back("Each buffer's count is guessed, and its data is random");
+  draft.notes.push_back(fmt::format(
+      "Each buffer's count is guessed{}, and its data is random",
+      sizes.is_capped ? " and capped at " + sizes.elements + ", which may be too few" : ""));
   for (const Argument& argument : draft.definition.arguments) {
     if (has_random_indices(argument))
       draft.notes.push_back("Warning: " + random_indices_warning(argument.name));
@@ -121,6 +128,10 @@ Draft Problem::draft(const DraftRequest& request) {
   } else {
     draft.notes.emplace_back("The kernel gets no buffer to write, so nothing can be verified");
   }
+  draft_knobs(request, flags, draft);
+  draft.notes.emplace_back(
+      "If a program launches this kernel, `hiptune record` takes the real sizes, data and grid "
+      "from it");
   return draft;
 }
 

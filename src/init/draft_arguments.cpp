@@ -42,6 +42,7 @@ class ArgumentDrafter {
     if (has_texture_) draft_.definition.launches[0].arguments = passed;
     note("These scalars are guessed", guessed_scalars_);
     note("These hold structs, enums or bools, and are filled with zeros", zeroed_buffers_);
+    note("These counts are capped, and may be too small", capped_buffers_);
     note("These pointers are optional, and null", null_pointers_);
   }
 
@@ -97,8 +98,13 @@ class ArgumentDrafter {
   std::string add_pointee(const std::string& name, const Slot& slot) {
     std::string count = sizes_.elements;
     if (slot.count > 1) count += fmt::format(" * {}", slot.count);
-    if (slot.count > 1 && Expression(count).number(sizes_.scope) > kMostElementsOfStructs)
+    // A single size that is the source's own needs all its elements.
+    const bool is_guessed = !sizes_.guessed.empty() || sizes_.sizes.size() > 1;
+    if (is_guessed && slot.count > 1 &&
+        Expression(count).number(sizes_.scope) > kMostElementsOfStructs) {
       count = fmt::format("min({}, {})", count, kMostElementsOfStructs / slot.count * slot.count);
+      capped_buffers_.push_back(name);
+    }
     const std::optional<Value> constant = number_from(count, {});
     return add_buffer(name, slot,
                       {.type = element_named(slot.element),
@@ -150,6 +156,7 @@ class ArgumentDrafter {
   bool has_texture_ = false;
   std::vector<std::string> guessed_scalars_;
   std::vector<std::string> zeroed_buffers_;
+  std::vector<std::string> capped_buffers_;
   std::vector<std::string> null_pointers_;
 };
 

@@ -100,6 +100,7 @@ DraftSizes::DraftSizes(const KernelFacts& facts, std::size_t dimensions) {
   if (slots.empty()) add("n", std::nullopt);
   scope.insert(sizes.begin(), sizes.end());
   elements = product_of(sizes, dimensions, guessed.size() == sizes.size());
+  is_capped = elements == std::to_string(kMostElements);
 }
 
 std::string DraftSizes::expression_of(const Slot& slot) const {

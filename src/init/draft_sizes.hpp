@@ -32,6 +32,7 @@ struct DraftSizes {
   Scope scope;
   /// Every buffer gets this many elements, since no signature tells how many it needs.
   std::string elements;
+  bool is_capped = false;
 };
 
 }  // namespace hiptune

@@ -158,7 +158,7 @@ void AnswerKey::learn_usual() {
     context_.announce({.test_case = test_case_});
     for (GuardedBuffer& buffer : buffers_.buffers()) {
       if (!buffer.spec().expected) continue;
-      context_.utilities.device().upload(buffer.data(), buffer.spec().expected.bytes());
+      buffers_.upload_with_pointers(buffer.data(), buffer.spec(), buffer.spec().expected);
       if (buffer.spec().any_order) buffer.sort();
     }
     poison_integer_outputs();

@@ -16,12 +16,41 @@ BufferSet::BufferSet(UtilityKernels& utilities, const TestCase& test, std::uint6
     : utilities_(&utilities), data_seed_(data_seed), most_spare_bytes_(spare_bytes) {
   for (const BufferSpec& spec : test.buffers)
     buffers_.emplace_back(utilities, spec, kSeedsPerSet + buffers_.size(), call_back);
+  for (GuardedBuffer& buffer : buffers_) {
+    if (!buffer.spec().pointers) continue;
+    upload_with_pointers(buffer.start(), buffer.spec(), buffer.spec().content);
+    buffer.reset();
+  }
   std::map<int, std::vector<GuardedBuffer*>> views;
   for (GuardedBuffer& buffer : buffers_) {
     if (buffer.spec().view) views[buffer.spec().view->region].push_back(&buffer);
   }
   for (auto& [number, own] : views) regions_.try_emplace(number, utilities, std::move(own));
   reconcile_starts();
+}
+
+void BufferSet::upload_with_pointers(Address to, const BufferSpec& spec, const Data& content) {
+  if (!spec.pointers) return utilities_->device().upload(to, content.bytes());
+  std::vector<Address> targets;
+  for (const std::string& name : spec.pointer_targets) {
+    const auto target =
+        std::ranges::find(buffers_, name, [](const GuardedBuffer& one) { return one.spec().name; });
+    if (target == buffers_.end())
+      throw InputError(fmt::format("{}: {} is no buffer to point into", spec.name, name));
+    targets.push_back(target->data());
+  }
+  std::string bytes(content.bytes());
+  std::array<std::uint64_t, 3> entry{};
+  for (std::string_view rest = spec.pointers.bytes(); !rest.empty();
+       rest.remove_prefix(sizeof(entry))) {
+    std::memcpy(entry.data(), rest.data(), std::min(rest.size(), sizeof(entry)));
+    const auto [at, target, offset] = entry;
+    if (rest.size() < sizeof(entry) || target >= targets.size() || at >= bytes.size() ||
+        bytes.size() - at < sizeof(Address))
+      throw InputError(spec.name + ": the file of its pointers does not fit it");
+    bytes.replace(at, sizeof(Address), bytes_of_object(targets[target] + offset));
+  }
+  utilities_->device().upload(to, bytes);
 }
 
 void BufferSet::reconcile_starts() {
@@ -123,7 +152,7 @@ std::string BufferSet::bytes_of_argument(const ArgumentSpec& argument,
   if (argument.kind == Kind::tensor_map)
     return device.encode(argument.map, address_of(buffer), buffer.spec().type);
   if (argument.kind == Kind::texture) return texture_over(buffer, argument.texture);
-  return bytes_of_object(address_of(buffer));
+  return bytes_of_object(address_of(buffer) + argument.displacement);
 }
 
 /// A device needs the rows of a 2-D texture aligned, so other rows are spread out in a copy.
@@ -150,14 +179,20 @@ std::vector<Call> BufferSet::bind(const LoadedProgram& program, const Workload& 
   placement_ = placement;
   tables_and_copies_.clear();
   textures_.clear();
+  written_variables_.clear();
   provide(workload.own_buffers);
   const std::vector<GuardedBuffer*> buffers = all_buffers();
   std::vector<Region> regions;
   for (const GuardedBuffer* buffer : buffers) {
     regions.push_back(buffer->region());
     for (const auto& [variable, source] : workload.variables) {
-      if (source == buffer->spec().name)
-        buffer->copy_start_to(program.module->variable(program.names.variables.at(variable)));
+      if (source != buffer->spec().name) continue;
+      const Region region = program.module->variable(program.names.variables.at(variable));
+      if (buffer->spec().role == Role::inout) {
+        written_variables_.emplace_back(buffer, region);
+      } else {
+        buffer->copy_start_to(region);
+      }
     }
   }
   std::vector<Call> calls;
@@ -191,6 +226,7 @@ void BufferSet::start(Leftovers leftovers) {
       utilities_->fill(buffer->elements(), data_seed_,
                        is_integer(spec.type) ? Fill{0, 4} : Fill{-1, 1});
   }
+  for (const auto& [buffer, variable] : written_variables_) buffer->copy_start_to(variable);
   stray_write_in_region_.reset();
   for (auto& [number, region] : regions_) region.start(guard_variant_ * kSeedsPerSet + number);
 }
@@ -200,6 +236,7 @@ void BufferSet::restore_results(bool outputs_too) {
     const Role role = buffer.spec().role;
     if (role == Role::inout || (role == Role::output && outputs_too)) buffer.reset();
   }
+  for (const auto& [buffer, variable] : written_variables_) buffer->copy_start_to(variable);
   place_views();
 }
 
@@ -226,6 +263,8 @@ std::optional<Violation> BufferSet::inspect(const Answers& answers, Leftovers le
     device.synchronize();
     return std::nullopt;
   }
+  for (const auto& [buffer, variable] : written_variables_)
+    device.copy(buffer->data(), variable.start, buffer->region().bytes);
   std::vector<Findings> findings(buffers.size());
   const std::size_t bytes = findings.size() * sizeof(Findings);
   if (bytes > findings_capacity_) {

@@ -46,6 +46,9 @@ class BufferSet {
 
   std::vector<GuardedBuffer>& buffers() { return buffers_; }
 
+  /// Uploads a buffer's content or result, with the present addresses of what it points to.
+  void upload_with_pointers(Address to, const BufferSpec& spec, const Data& content);
+
   /// Makes this the data that the next start() puts in the buffers.
   void load(DataSet set);
   /// Must follow any other change to how the buffers start.
@@ -94,6 +97,8 @@ class BufferSet {
   /// The calls of the last bind() use these.
   std::vector<std::unique_ptr<Allocation>> tables_and_copies_;
   std::vector<std::unique_ptr<Texture>> textures_;
+  /// The variables of the last bind() that are results, each with its buffer.
+  std::vector<std::pair<const GuardedBuffer*, Region>> written_variables_;
   std::unique_ptr<Allocation> findings_;
   std::size_t findings_capacity_ = 0;
 };

@@ -67,6 +67,9 @@ struct BufferSpec {
   bool may_be_output = false;
   /// With a view, `content` and a callback's copy hold all of its byte range, gaps too.
   std::optional<View> view;
+  /// See StoredPointers. The addresses go into `content` and `expected`.
+  Data pointers;
+  std::vector<std::string> pointer_targets;
 
   bool has_answer() const { return is_result(role) && is_compared; }
   ByteRange byte_range() const {
@@ -105,6 +108,8 @@ struct ArgumentSpec {
   std::vector<ArgumentSpec> parts;
   /// A part lies this many bytes into its table or struct.
   std::uint64_t offset = 0;
+  /// An address lies this many bytes into its buffer.
+  std::int64_t displacement = 0;
 };
 
 /// No kernel takes more bytes of arguments than this.
@@ -153,6 +158,7 @@ struct Workload {
   std::vector<VariableSpec> variables;
   /// Says why it cannot run, if it cannot.
   std::string refusal;
+  bool is_of_other_call = false;
 };
 
 /// There is one entry per test case. It is empty where a constraint rules the configuration out.

@@ -61,6 +61,11 @@ struct ArgumentValidator {
       fail_at(where + ".order", "only an output or an inout is compared");
     resolve(buffer.expected, where + ".expected");
     if (!buffer.symbol.empty()) require_symbol(buffer);
+    if (!buffer.pointers) return;
+    if (!buffer.content) fail_at(where + ".pointers", "the buffer needs a 'fill' from a file");
+    buffer.pointers->file.path = problem.origin.file.parent_path() / buffer.pointers->file.path;
+    for (const std::string& target : buffer.pointers->targets)
+      require_argument(problem, target, "buffer", where + ".pointers");
   }
 
   void operator()(TensorMapArgument& map) const {
@@ -77,6 +82,8 @@ struct ArgumentValidator {
   }
 
   void operator()(const NullArgument& /*null*/) const {}
+
+  void operator()(const PointerArgument& pointer) const { require_earlier_buffer(pointer.buffer); }
 
   void operator()(const PointerTableArgument& table) const {
     if (table.buffers.empty()) fail_at(where + ".of", "give at least one buffer");
@@ -147,8 +154,9 @@ struct ArgumentValidator {
 
   void require_symbol(const BufferArgument& buffer) const {
     const std::string& symbol = buffer.symbol;
-    if (buffer.role != Role::input)
-      fail_at(where + ".symbol", "only an input is copied to a variable");
+    if (buffer.role != Role::input && (buffer.role != Role::inout || !buffer.expected))
+      fail_at(where + ".symbol",
+              "only an input is copied to a variable, or an inout that has 'expected'");
     if (!is_identifier(symbol.substr(symbol.rfind(':') + 1)) || symbol != one_line(symbol))
       fail_at(where + ".symbol", "this is not a variable's name");
   }

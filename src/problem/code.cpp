@@ -20,6 +20,7 @@ Assignment parameter_macros(const CodeRequest& request) {
          template_argument_macros(request.problem, request.source, request.launches))
       others.push_back(std::move(name));
   }
+  std::ranges::copy(request.problem.edit_parameters, std::back_inserter(others));
   Assignment macros = request.macros;
   std::erase_if(macros,
                 [&](const auto& macro) { return std::ranges::count(others, macro.first) > 0; });
@@ -80,7 +81,8 @@ std::vector<std::string> template_argument_macros(const ValidatedProblem& proble
     };
     // A reference shares the source, so the tuned kernels' template arguments count for it too.
     if ((std::ranges::any_of(launches, has_it) || std::ranges::any_of(problem.launches, has_it)) &&
-        std::ranges::count(source.template_parameters, parameter.name) == 0)
+        std::ranges::count(source.template_parameters, parameter.name) == 0 &&
+        !problem.edit_parameters.contains(parameter.name))
       names.push_back(parameter.name);
   }
   return names;

@@ -129,18 +129,27 @@ BuildFlags flags_in(CommandWords words, const Path& folder, const JsonPlace& ent
 
 }  // namespace
 
-BuildFlags read_build_flags(const Path& compile_commands, const Path& source) {
-  namespace fs = std::filesystem;
+namespace fs = std::filesystem;
+
+std::map<Path, BuildFlags> read_build(const Path& compile_commands,
+                                      const std::optional<Path>& only) {
   const Json json = parse_json(read_text(compile_commands, 256 * kMiB), compile_commands.string());
-  const Path wanted = fs::weakly_canonical(fs::absolute(source));
+  std::map<Path, BuildFlags> units;
   for (const JsonPlace& entry : JsonPlace(json, compile_commands).items()) {
     const Path folder = fs::absolute(compile_commands).parent_path() / entry.at("directory").text();
-    if (fs::weakly_canonical(folder / entry.at("file").text()) != wanted) continue;
+    const Path source = fs::weakly_canonical(folder / entry.at("file").text());
+    if (source != only.value_or(source) || units.contains(source)) continue;
     const std::optional<JsonPlace> arguments = entry.find("arguments");
-    return flags_in(
+    units[source] = flags_in(
         arguments ? arguments->as<CommandWords>() : shell_words(entry.at("command").text(), entry),
         folder, entry);
   }
+  return units;
+}
+
+BuildFlags read_build_flags(const Path& compile_commands, const Path& source) {
+  const Path wanted = fs::weakly_canonical(fs::absolute(source));
+  for (auto& [path, flags] : read_build(compile_commands, wanted)) return std::move(flags);
   throw InputError(
       fmt::format("{} has no command for {}", compile_commands.string(), wanted.string()));
 }

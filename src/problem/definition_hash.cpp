@@ -103,6 +103,8 @@ std::string text_of(const Argument& argument, ElementType real) {
                   role ? name_of(*role) : "", amount.text());
   if (buffer != nullptr) text += buffer->symbol + buffer->type_parameter;
   if (argument.as<NullArgument>() != nullptr) text += "null";
+  if (const auto* pointer = argument.as<PointerArgument>())
+    text += json_text({pointer->buffer, pointer->offset});
   if (const auto* table = argument.as<PointerTableArgument>()) text += json_text(table->buffers);
   if (const auto* texture = argument.as<TextureArgument>()) {
     text += json_text({texture->buffer, texture->width.value_or(0).text(),
@@ -128,6 +130,18 @@ std::string text_of(const std::vector<CompilerOptionRule>& options) {
   return text;
 }
 
+std::string text_of_edits_and_other_calls(const ValidatedProblem& problem) {
+  std::string text;
+  for (const SourceEdit& edit : problem.edits)
+    text += json_text(
+        {edit.file.filename().string(), edit.line, edit.column, edit.new_text, edit.when.text()});
+  for (const OtherCall& call : problem.other_calls) {
+    text += text_of(call.launches);
+    for (const Argument& argument : call.arguments) text += text_of(argument, ElementType::float32);
+  }
+  return text;
+}
+
 std::string definition_hash_of(const ValidatedProblem& problem) {
   Json json = Json::array({problem.source_hash(), text_of(problem.compiler_options),
                            text_of(problem.launches), arguments_of(problem), problem.choices,
@@ -137,6 +151,8 @@ std::string definition_hash_of(const ValidatedProblem& problem) {
   for (const NamedExpressions& sizes : problem.also_check) {
     for (const auto& [name, size] : sizes) json.push_back(name + '=' + size.text());
   }
+  if (const std::string more = text_of_edits_and_other_calls(problem); !more.empty())
+    json.push_back(more);
   if (problem.reference)
     json.push_back(problem.source_of_reference().hash + text_of(problem.reference->launches));
   if (problem.host.reference || problem.host.callback)

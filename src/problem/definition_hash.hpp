@@ -10,6 +10,8 @@ std::string text_of(const std::vector<LaunchRule>& launches);
 std::string text_of(const Argument& argument, ElementType real);
 std::string text_of(const std::vector<CompilerOptionRule>& options);
 
+std::string text_of_edits_and_other_calls(const ValidatedProblem& problem);
+
 /// Returns Evidence::definition_hash. It leaves out the sizes and the constant scalars, which a
 /// record holds itself, and the places of files.
 std::string definition_hash_of(const ValidatedProblem& problem);

@@ -134,6 +134,14 @@ Instance::Instance(ValidatedProblem problem, const Options& options, Target targ
       case_sizes_(case_sizes(problem_, sizes_)),
       space_(make_space(options)) {
   require_type_names();
+  for (const OtherCall& call : problem_.other_calls) {
+    ValidatedProblem other = problem_;
+    other.arguments = call.arguments;
+    other.launches = call.launches;
+    other.other_calls.clear();
+    other_calls_.push_back(std::make_shared<const Instance>(
+        std::move(other), Options{.precision = precision_, .sizes = sizes_}, target_));
+  }
   for (const auto& content : contents_) {
     find_named(problem_.arguments, content.first, "input or inout", "Options::contents",
                [&](const Argument& argument) {

@@ -61,7 +61,7 @@ class Instance {
   /// The first call reads the data files, and runs a reference that is the host's.
   const std::vector<TestCase>& test_cases() const;
   /// Returns the same without any data, so that no file is read.
-  std::vector<TestCase> test_case_outlines() const;
+  std::vector<TestCase> test_case_outlines() const { return all_test_cases(false); }
   /// Returns the buffers that all configurations share at the tuned size, without their data.
   std::vector<BufferSpec> shared_buffers() const;
   /// Returns the inputs that depend on a parameter, as the parameters' first values make them.
@@ -99,6 +99,7 @@ class Instance {
   Workload workload(const std::vector<LaunchRule>& rules, Scope scope) const;
   void take_snapshot(const Argument& argument, const Data& content, BufferSpec& spec) const;
   TestCase test_case(const Assignment& sizes, bool with_data) const;
+  std::vector<TestCase> all_test_cases(bool with_data) const;
 
   ValidatedProblem problem_;
   Target target_;
@@ -111,6 +112,8 @@ class Instance {
   Assignment sizes_;
   std::vector<Assignment> case_sizes_;
   Space space_;
+  /// One for each of the problem's other calls. Their cases come after those of the sizes.
+  std::vector<std::shared_ptr<const Instance>> other_calls_;
   mutable std::vector<TestCase> test_cases_;
 };
 

@@ -69,6 +69,11 @@ ArgumentSpec Instance::argument(const std::string& name, const Scope& scope) con
   }
   if (argument.as<NullArgument>() != nullptr)
     return {.name = name, .bytes = std::string(sizeof(void*), '\0')};
+  if (const auto* pointer = argument.as<PointerArgument>())
+    return {.kind = Kind::address,
+            .name = name,
+            .buffer = pointer->buffer,
+            .displacement = pointer->offset};
   if (argument.as<StructArgument>() != nullptr) return structure(argument, scope);
   if (const auto* map = argument.as<TensorMapArgument>()) {
     return {.kind = Kind::tensor_map,

@@ -217,6 +217,10 @@ TestCase Instance::test_case(const Assignment& sizes, bool with_data) const {
     spec.content_is_on_device = spec.content.size_on_device().has_value();
     spec.is_on_loan =
         spec.content_is_on_device && problem_.call && problem_.call->loans.contains(spec.name);
+    if (rule->pointers) {
+      spec.pointers = Data(read_bytes(rule->pointers->file.path, 4096 * kMiB));
+      spec.pointer_targets = rule->pointers->targets;
+    }
     if (rule->expected) spec.expected = data_of(*rule->expected, spec, scope, argument.where);
   }
   if (const std::optional<DeviceCallback>& callback = problem_.host.callback) {
@@ -247,17 +251,21 @@ TestCase Instance::test_case(const Assignment& sizes, bool with_data) const {
   return test;
 }
 
-const std::vector<TestCase>& Instance::test_cases() const {
-  while (test_cases_.size() < case_sizes_.size())
-    test_cases_.push_back(test_case(case_sizes_[test_cases_.size()], true));
-  return test_cases_;
+std::vector<TestCase> Instance::all_test_cases(bool with_data) const {
+  std::vector<TestCase> all;
+  all.reserve(case_sizes_.size() + other_calls_.size());
+  for (const Assignment& sizes : case_sizes_) all.push_back(test_case(sizes, with_data));
+  for (const auto& other : other_calls_) {
+    all.push_back(other->test_case(sizes_, with_data));
+    all.back().label = fmt::format("other call {}", all.size() - case_sizes_.size());
+    all.back().reference.is_of_other_call = true;
+  }
+  return all;
 }
 
-std::vector<TestCase> Instance::test_case_outlines() const {
-  std::vector<TestCase> outlines;
-  outlines.reserve(case_sizes_.size());
-  for (const Assignment& sizes : case_sizes_) outlines.push_back(test_case(sizes, false));
-  return outlines;
+const std::vector<TestCase>& Instance::test_cases() const {
+  if (test_cases_.empty()) test_cases_ = all_test_cases(true);
+  return test_cases_;
 }
 
 /// One constraint may guard another's division, and either may come first. So a constraint that
@@ -284,6 +292,8 @@ Workloads Instance::workloads(const Assignment& parameters) const {
     // A refusal prunes the configuration only at the tuned size.
     if (workloads.size() > 1 && own && !own->refusal.empty()) own.reset();
   }
+  for (const auto& other : other_calls_)
+    workloads.emplace_back(other->tuned_workload(parameters))->is_of_other_call = true;
   return workloads;
 }
 
@@ -319,7 +329,8 @@ CompileRequest Instance::request_for(const CodeRequest& code, const Workloads& w
 
 CompileRequest Instance::compile_request(const Assignment& parameters, const Workloads& workloads,
                                          const CodeStyle& style) const {
-  const std::optional<Source> generated = problem_.generated_source(parameters);
+  const std::optional<Source> generated =
+      problem_.generated_source(parameters, scope_with(parameters));
   return request_for({problem_, generated ? *generated : problem_.kernel_source, problem_.launches,
                       precision_, extended(fixed_scope(sizes_), parameters), parameters, style},
                      workloads);
@@ -330,7 +341,7 @@ CompileRequest Instance::reference_request(const CodeStyle& style) const {
   Workloads workloads;
   for (const TestCase& test : test_cases()) workloads.emplace_back(test.reference);
   const std::optional<Source> generated =
-      own ? std::nullopt : problem_.generated_source(first_values());
+      own ? std::nullopt : problem_.generated_source(first_values(), scope_with(first_values()));
   return request_for(
       {problem_, generated ? *generated : problem_.source_of_reference(),
        problem_.reference->launches, precision_, extended(fixed_scope(sizes_), first_values()),

@@ -29,7 +29,8 @@ class SignatureChecker {
  public:
   SignatureChecker(const CodeRequest& request, const Workloads& workloads) : request_(request) {
     for (const std::optional<Workload>& workload : workloads) {
-      if (!workload) continue;
+      // Another call's arguments have names and types of their own.
+      if (!workload || workload->is_of_other_call) continue;
       for (const LaunchSpec& launch : workload->launches) {
         kernels_.insert(launch.kernel);
         for (const ArgumentSpec& argument : launch.arguments)
@@ -66,6 +67,7 @@ class SignatureChecker {
     if (spec.kind == ArgumentSpec::Kind::structure)
       return {{fmt::format("false, 'o', sizeof({})", type)}, "a struct"};
     if (argument.as<NullArgument>() != nullptr) return {{"true, 'o', 1"}, "a null pointer"};
+    if (argument.as<PointerArgument>() != nullptr) return {{"true, 'o', 1"}, "a pointer"};
     const ElementType element = element_type_of(argument, request_.precision.type, request_.scope);
     const char code = is_integer(element) ? 'i' : 'f';
     if (spec.kind == ArgumentSpec::Kind::address) {

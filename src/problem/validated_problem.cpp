@@ -9,6 +9,7 @@
 #include "problem/compile_commands.hpp"
 #include "problem/compiler_options.hpp"
 #include "problem/definition_hash.hpp"
+#include "problem/source_edits.hpp"
 #include "source/kernels.hpp"
 #include "support/hash.hpp"
 
@@ -42,6 +43,7 @@ std::vector<std::string> default_arguments(const ProblemDefinition& problem) {
     if (const auto* structure = argument.as<StructArgument>()) {
       for (const StructField& field : structure->fields) std::erase(names, field.argument);
     }
+    if (const auto* pointer = argument.as<PointerArgument>()) std::erase(names, pointer->buffer);
     if (const auto* table = argument.as<PointerTableArgument>()) {
       for (const std::string& entry : table->buffers) std::erase(names, entry);
     }
@@ -124,6 +126,7 @@ class ProblemValidator {
     check_compiler_options();
     if (problem_.source.empty()) fail_at(file, "the key 'source' is missing");
     if (!problem_.compile_commands.empty()) add_build_flags();
+    validate_edits(problem_, words_);
     problem_.source_options = options_for_source(problem_.parameters);
     problem_.kernel_source = load(problem_.source, problem_.source_options,
                                   place(problem_.origin.source_key), problem_.source_text);
@@ -131,6 +134,15 @@ class ProblemValidator {
     for (const std::string& word : problem_.host.prepared_names) words_.add_varying(word, file);
     validate_arguments(problem_, words_);
     check_launches(problem_.launches, problem_.kernel_source, "launch");
+    for (OtherCall& call : problem_.other_calls) {
+      std::swap(call.arguments, problem_.arguments);
+      validate_arguments(problem_, words_);
+      check_launches(call.launches, problem_.kernel_source, "other_calls.launch");
+      if (problem_.reference || problem_.host.reference || problem_.host.callback ||
+          count_expected(problem_) < count_results(problem_))
+        fail_at(place("other_calls"), "each result needs 'expected', and the problem no reference");
+      std::swap(call.arguments, problem_.arguments);
+    }
     if (auto& reference = problem_.reference) {
       if (reference->source)
         problem_.reference_source =
@@ -185,7 +197,9 @@ class ProblemValidator {
                           .forced_includes = build_.forced_includes};
     for (const Path& include : problem_.include_paths)
       options.include_paths.push_back(folder / include);
-    for (const ParameterRule& rule : parameters) options.parameters.push_back(rule.name);
+    for (const ParameterRule& rule : parameters) {
+      if (!problem_.edit_parameters.contains(rule.name)) options.parameters.push_back(rule.name);
+    }
     options.template_arguments = template_argument_macros(problem_, {}, {});
     return options;
   }
@@ -287,9 +301,14 @@ bool ValidatedProblem::is_verified() const {
 
 bool ValidatedProblem::states_results() const { return count_expected(*this) > 0; }
 
-std::optional<Source> ValidatedProblem::generated_source(const Assignment& configuration) const {
-  if (!host.generate_source) return std::nullopt;
-  return load_source(host.generate_source(configuration), Storage::disk, source_options);
+std::optional<Source> ValidatedProblem::generated_source(const Assignment& configuration,
+                                                         const Scope& scope) const {
+  if (host.generate_source)
+    return load_source(host.generate_source(configuration), Storage::disk, source_options);
+  SourceOptions options = source_options;
+  options.edited_files = edited_files(edits_for(*this, scope));
+  if (options.edited_files.empty()) return std::nullopt;
+  return load_source(origin.file.parent_path() / source, Storage::disk, options);
 }
 
 std::string ValidatedProblem::adapted_source_hash() const {

@@ -30,8 +30,12 @@ struct ValidatedProblem : ProblemDefinition {
   /// Set by a launcher, whose searches and checks are of one call.
   std::optional<CallSetup> call = {};
 
-  /// Returns nothing unless HostCode::generate_source gives each configuration a source of its own.
-  std::optional<Source> generated_source(const Assignment& configuration) const;
+  /// The parameters that edits read.
+  std::set<std::string, std::less<>> edit_parameters = {};
+
+  /// Returns nothing unless HostCode::generate_source or an edit gives the configuration a source
+  /// of its own.
+  std::optional<Source> generated_source(const Assignment& configuration, const Scope& scope) const;
   const Source& source_of_reference() const {
     return reference_source ? *reference_source : kernel_source;
   }

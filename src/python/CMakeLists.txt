@@ -27,7 +27,8 @@ install(TARGETS hiptune_library RUNTIME_DEPENDENCY_SET needed
 install(TARGETS hiptune-measure-cpu RUNTIME_DEPENDENCY_SET needed DESTINATION libexec/hiptune ${in_wheel})
 foreach(part hiptune-compile-cpu hiptune-compile-amd hiptune-compile-nvidia hiptune-measure-amd
              hiptune-measure-nvidia hiptune_launch_cpu hiptune_launch_amd hiptune_launch_nvidia
-             hiptune_launch_amd_unlinked hiptune-read-source hiptune_mpi)
+             hiptune_launch_amd_unlinked hiptune-read-source hiptune_mpi hiptune_watch_build
+             hiptune_record_amd hiptune_record_nvidia)
   if(TARGET ${part})
     install(TARGETS ${part} DESTINATION libexec/hiptune ${in_wheel})
   endif()

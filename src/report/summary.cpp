@@ -38,15 +38,15 @@ std::string best_time(const Results& results, const Timing& timing) {
     text += fmt::format(" (80% of {} samples within {} to {} ms)", timing.samples,
                         significant(timing.low), significant(timing.high));
   }
-  if (!run.objective.is_least_time()) return text;
-  const std::vector<std::size_t> ranking = results.ranking();
-  const auto time_at = [&](std::size_t place) {
-    return results.trials[ranking[place]].timing->time;
-  };
-  const double median = (time_at((ranking.size() - 1) / 2) + time_at(ranking.size() / 2)) / 2;
+  const Trial* const baseline = results.baseline();
+  if (!run.objective.is_least_time() || baseline == nullptr || results.trials.size() == 1)
+    return text;
+  const Trial& winner = results.trials[results.best()->trial];
   // Both times are from the search: the final round's times were taken under other conditions.
-  return text +
-         fmt::format("; {:.2f} times as fast as the median configuration", median / time_at(0));
+  const double gain = baseline->timing->time / winner.timing->time;
+  if (&winner == baseline || gain < 1.005)
+    return text + "; nothing is gained over the baseline, the source's own or first values";
+  return text + fmt::format("; {:.2f} times as fast as the baseline", gain);
 }
 
 void add_winner(const Results& results, std::vector<std::string>& lines) {

@@ -58,4 +58,9 @@ std::vector<std::size_t> Results::pareto_front() const {
   return front;
 }
 
+const Trial* Results::baseline() const {
+  const auto found = std::ranges::find(trials, run.baseline, &Trial::parameters);
+  return found != trials.end() && found->timing ? &*found : nullptr;
+}
+
 }  // namespace hiptune

@@ -119,6 +119,7 @@ Json verification_of(const Results& results) {
   return {{"level", evidence_for_winner(results)},
           {"default_configuration",
            run.default_configuration ? object_of(*run.default_configuration) : Json()},
+          {"baseline", object_of(run.baseline)},
           {"data_seed", run.data_seed},
           {"data_sets", verification.data_sets},
           {"dropped", verification.dropped},

@@ -109,6 +109,8 @@ void read_verification(const JsonPlace& place, Results& results) {
   results.run.data_seed = place.value_or("data_seed", std::uint64_t{0});
   if (const auto configuration = place.find("default_configuration"))
     results.run.default_configuration = assignment_of(configuration->json());
+  if (const auto baseline = place.find("baseline"))
+    results.run.baseline = assignment_of(baseline->json());
   Verification& verification = results.final_round.verification;
   verification.data_sets = place.value_or("data_sets", verification.data_sets);
   verification.dropped = place.value_or("dropped", verification.dropped);

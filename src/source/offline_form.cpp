@@ -36,11 +36,12 @@ class OfflineFitter {
   const Fitted& fit(const SourceFile& file) {
     const auto [entry, is_new] = fitted_.try_emplace(file);
     if (!is_new) return entry->second;
-    const std::string original = file.read();
+    const std::string original = file.read(options_);
     const std::string content = without_own_values(original, file.path, options_);
     const std::vector<std::string_view> lines = split(content, '\n');
     const std::vector<bool> is_continued = continued_lines(content);
-    Fitted result{line_marker(1, file.path), content != original};
+    Fitted result{line_marker(1, file.path),
+                  content != original || file.edited_in(options_) != nullptr};
     bool at_the_top = file == root_;
     bool once = false;
     std::size_t number = 0;

@@ -57,7 +57,7 @@ class Splicer {
     if (std::ranges::count(open_, file) > 0 || std::ranges::any_of(included_once_, has_it)) return;
     open_.push_back(file);
     const bool is_users = file.storage == Storage::disk;
-    const std::string original = file.read();
+    const std::string original = file.read(options_);
     if (file.storage == root_.storage) source_.hash = content_hash(source_.hash + original);
     if (is_users) add_own_values(original, options_.parameters, source_.own_values);
     const std::string content =

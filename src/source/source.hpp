@@ -73,6 +73,8 @@ struct SourceOptions {
   std::vector<Path> system_include_paths = {};
   /// These headers are included before the source.
   std::vector<Path> forced_includes = {};
+  /// Texts that take the place of files, by their canonical paths.
+  std::map<Path, std::string> edited_files = {};
 };
 
 /// docs/kernels.md describes what happens to a user's file. `text` takes the place of its content.

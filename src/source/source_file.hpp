@@ -23,7 +23,15 @@ struct SourceFile {
                                         : std::filesystem::is_regular_file(path, error);
   }
 
-  std::string read() const {
+  const std::string* edited_in(const SourceOptions& options) const {
+    if (options.edited_files.empty() || storage != Storage::disk) return nullptr;
+    const auto found = options.edited_files.find(
+        std::filesystem::weakly_canonical(std::filesystem::absolute(path)));
+    return found == options.edited_files.end() ? nullptr : &found->second;
+  }
+
+  std::string read(const SourceOptions& options) const {
+    if (const std::string* const edited = edited_in(options)) return with_plain_lines(*edited);
     if (text != nullptr) return *text;
     if (storage == Storage::embedded) return std::string(embedded_files().at(path.string()));
     return read_text(path, kMaxSourceBytes);

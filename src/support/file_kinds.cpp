@@ -13,9 +13,10 @@
 namespace hiptune {
 namespace {
 
-constexpr std::array<std::string_view, 6> kKindNames{
+constexpr std::array<std::string_view, 7> kKindNames{
     "a results file", "a journal",          "a trace",
-    "a report",       "an exported header", "an unedited source with a winner's values"};
+    "a report",       "an exported header", "an unedited source with a winner's values",
+    "a patch"};
 
 constexpr std::string_view kSourceMark = "// Written by `hiptune apply`";
 
@@ -58,6 +59,8 @@ bool is_of_kind(const Path& path, FileKind kind) {
                  R"({"schema_version": "1.0.0", "metadata": {"timeunit": "milliseconds"}, "results")");
     case FileKind::applied_source:
       return is_unedited_source(path, head);
+    case FileKind::patch:
+      return head.starts_with(kPatchMark);
     case FileKind::header:
       break;
   }

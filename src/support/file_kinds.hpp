@@ -5,7 +5,9 @@
 
 namespace hiptune {
 
-enum class FileKind { results, journal, trace, report, header, applied_source };
+enum class FileKind { results, journal, trace, report, header, applied_source, patch };
+
+inline constexpr std::string_view kPatchMark = "# Written by hiptune, for `patch -p1`.";
 
 /// Adds the first line, whose checksum shows whether the user has edited the file since.
 std::string as_applied_source(const std::string& text);

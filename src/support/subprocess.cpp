@@ -47,9 +47,18 @@ Subprocess::Subprocess(const SpawnOptions& options) : own_group_(options.own_gro
   for (const auto& [ours, theirs] : options.descriptors) {
     ::posix_spawn_file_actions_adddup2(&actions, ours, theirs);
   }
+  if (!options.folder.empty())
+    ::posix_spawn_file_actions_addchdir_np(&actions, options.folder.c_str());
   posix_spawnattr_t attributes;
   ::posix_spawnattr_init(&attributes);
-  ::posix_spawnattr_setflags(&attributes, own_group_ ? POSIX_SPAWN_SETPGROUP : 0);
+  sigset_t ignored;
+  ::sigemptyset(&ignored);
+  if (options.default_signals) {
+    for (const int signal : {SIGPIPE, SIGXFSZ}) ::sigaddset(&ignored, signal);
+  }
+  ::posix_spawnattr_setsigdefault(&attributes, &ignored);
+  ::posix_spawnattr_setflags(&attributes, own_group_ ? POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF
+                                                     : POSIX_SPAWN_SETSIGDEF);
   const int error = ::posix_spawnp(&id_, command[0].c_str(), &actions, &attributes,
                                    pointers_to(command).data(), pointers_to(environment).data());
   ::posix_spawnattr_destroy(&attributes);

@@ -18,6 +18,10 @@ struct SpawnOptions {
   std::vector<std::pair<int, int>> descriptors;
   /// Keeps the terminal's Ctrl-C from it, and lets one signal end it with its children.
   bool own_group = false;
+  /// The child's working folder. By default it is ours.
+  std::string folder = {};
+  /// Undoes our ignoring of a closed pipe and of the limit on a file's size.
+  bool default_signals = false;
 };
 
 /// Owns a child process, and kills it rather than leave it behind.
@@ -29,14 +33,13 @@ class Subprocess {
   ~Subprocess();
 
   void kill() const;
+  bool exits_within(double seconds) const;
   /// Returns its wait status.
   int wait();
   /// Gives it some time to exit, kills what is left of its group, and returns its wait status.
   int end(double grace_s);
 
  private:
-  bool exits_within(double seconds) const;
-
   pid_t id_ = 0;
   bool own_group_;
 };

@@ -228,8 +228,9 @@ void DeviceWorker::blame(Measurement measurement) {
 
 void DeviceWorker::fail_setup(const std::string& cause) {
   if (!prepared_ && step_) {
-    throw Error(fmt::format("the reference failed at {}: {}", setup_->cases[step_->test_case].label,
-                            cause));
+    throw Error(fmt::format(
+        "the reference failed at {}: {}{}", setup_->cases[step_->test_case].label, cause,
+        setup_->is_of_call ? "" : ". If it leaves a buffer, that buffer's 'count' is too small"));
   }
   if (!prepared_) throw Error(fmt::format("cannot set up the device: {}", cause));
   if (++failed_setups_ == kMostAttempts)

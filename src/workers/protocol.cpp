@@ -56,14 +56,14 @@ HIPTUNE_ARCHIVE(Fill, low, high, step, first)
 HIPTUNE_ARCHIVE(View, region, offset, shape, strides, overlaps)
 HIPTUNE_ARCHIVE(BufferSpec, name, type, count, role, tolerance, fills, content, expected, scales,
                 seed, takes_any_data, any_order, content_is_on_device, is_on_loan, is_compared,
-                may_be_output, view)
+                may_be_output, view, pointers, pointer_targets)
 HIPTUNE_ARCHIVE(TensorMap, shape, stride_bytes, box, swizzle_bytes)
 HIPTUNE_ARCHIVE(TextureSpec, width, height, channels, pitch)
-HIPTUNE_ARCHIVE(ArgumentSpec, kind, name, bytes, buffer, map, texture, parts, offset)
+HIPTUNE_ARCHIVE(ArgumentSpec, kind, name, bytes, buffer, map, texture, parts, offset, displacement)
 HIPTUNE_ARCHIVE(LaunchSpec, kernel, grid, block, shared_bytes, arguments, cooperative, cluster,
                 timed)
 HIPTUNE_ARCHIVE(VariableSpec, variable, buffer)
-HIPTUNE_ARCHIVE(Workload, own_buffers, launches, variables, refusal)
+HIPTUNE_ARCHIVE(Workload, own_buffers, launches, variables, refusal, is_of_other_call)
 HIPTUNE_ARCHIVE(TestCase, label, buffers, reference, callback, callback_copies)
 HIPTUNE_ARCHIVE(TimingMethod, timer, cache, statistic, warmup, iters, iters_inner)
 HIPTUNE_ARCHIVE(EvaluatorSetup, device, target, method, utilities, reference, cases, untimed,
@@ -86,7 +86,7 @@ namespace {
 
 void add_data(std::vector<BufferSpec>& buffers, std::vector<Data*>& all) {
   for (BufferSpec& buffer : buffers) {
-    for (Data* data : {&buffer.content, &buffer.expected, &buffer.scales}) {
+    for (Data* data : {&buffer.content, &buffer.expected, &buffer.scales, &buffer.pointers}) {
       if (*data) all.push_back(data);
     }
   }

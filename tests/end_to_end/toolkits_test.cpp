@@ -111,6 +111,11 @@ TEST_SUITE("amd" * doctest::skip(!has_backend("amd"))) {
             doctest::skip(!has_newer_hiprtc())) {
     const Sandbox box;
     box.write("main.cpp", R"(
+      #include <hip/hip_runtime_api.h>
+      #undef HIP_VERSION
+      #define HIP_VERSION 60300000
+      extern "C" hipError_t hipModuleLaunchCooperativeKernel(hipFunction_t, unsigned, unsigned,
+          unsigned, unsigned, unsigned, unsigned, unsigned, hipStream_t, void**);
       #include "backends/hip/runtime.hpp"
       int version = 0;
       hipError_t hipRuntimeGetVersion(int* to) { return *to = version, hipSuccess; }
@@ -125,7 +130,7 @@ TEST_SUITE("amd" * doctest::skip(!has_backend("amd"))) {
           static_cast<void>(hiptune::vendor::launch_together({}, {}, {}, {}));
         } catch (const hiptune::Error& error) { puts(error.what()); }
       })");
-    CHECK(box.run(fmt::format("g++ -std=c++20 -D__HIP_PLATFORM_AMD__ -isystem $BUILD/rocm/include "
+    CHECK(box.run(fmt::format("g++ -std=c++20 -D__HIP_PLATFORM_AMD__ "
                               "-I'{}/src' -I$BUILD/include main.cpp -lfmt && ./a.out",
                               std::filesystem::current_path().string()))
               .output ==

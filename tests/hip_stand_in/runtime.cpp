@@ -272,6 +272,21 @@ hipError_t hipMemcpyAsync(void* to, const void* from, size_t bytes, hipMemcpyKin
   return enqueue(stream, [=] { std::memcpy(to, from, bytes); });
 }
 
+hipError_t hipMemcpy(void* to, const void* from, size_t bytes, hipMemcpyKind /*kind*/) {
+  REQUIRE(drain() == hipSuccess && (on_device(from, bytes) || on_device(to, bytes)));
+  std::memcpy(to, from, bytes);
+  return hipSuccess;
+}
+
+hipError_t hipMemGetAddressRange(hipDeviceptr_t* start, size_t* bytes, hipDeviceptr_t address) {
+  if (runtime.variable_bytes.contains(address) || !on_device(address, 1))
+    return last_error = hipErrorNotFound;
+  const Memory& memory = std::get<Memory>(std::prev(runtime.handles.upper_bound(address))->second);
+  *start = memory.allocation->address();
+  *bytes = memory.bytes;
+  return hipSuccess;
+}
+
 hipError_t hipStreamCreateWithFlags(hipStream_t* stream, unsigned /*flags*/) {
   return create(stream, Stream{});
 }
@@ -285,6 +300,10 @@ hipError_t hipStreamSynchronize(hipStream_t stream) {
 hipError_t hipEventCreateWithFlags(hipEvent_t* event, unsigned flags) {
   REQUIRE((flags & hipEventDisableTiming) == 0);
   return create(event, Event{});
+}
+hipError_t hipEventSynchronize(hipEvent_t event) {
+  live<Event>(event);
+  return drain();
 }
 hipError_t hipEventDestroy(hipEvent_t event) { return destroy<Event>(event); }
 hipError_t hipEventRecord(hipEvent_t event, hipStream_t stream) {
@@ -300,6 +319,13 @@ hipError_t hipEventElapsedTime(float* milliseconds, hipEvent_t start, hipEvent_t
   return hipSuccess;
 }
 
+hipModule_t hiptune::stand_in::load_twin(Program twin) {
+  hipModule_t module = nullptr;
+  auto loaded = runtime.device->load(twin.code);
+  REQUIRE(create(&module, Image{std::move(twin), std::move(loaded)}) == hipSuccess);
+  return module;
+}
+
 hipError_t hipModuleLoadData(hipModule_t* module, const void* image) {
   const std::scoped_lock lock(calls);
   const auto* const start = static_cast<const char*>(image);
@@ -309,10 +335,10 @@ hipError_t hipModuleLoadData(hipModule_t* module, const void* image) {
   REQUIRE(ElfFile({start, bytes}).machine() == EM_AMDGPU);
   bytes += stand_in::kTwinMark.size();
   const std::size_t length = std::stoul(std::string(bytes, stand_in::kLengthDigits));
-  Program twin = std::get<CompileResult>(decode({bytes + stand_in::kLengthDigits, length}).body)
-                     .program.value();
-  auto loaded = runtime.device->load(twin.code);
-  return create(module, Image{std::move(twin), std::move(loaded)});
+  *module = stand_in::load_twin(
+      std::get<CompileResult>(decode({bytes + stand_in::kLengthDigits, length}).body)
+          .program.value());
+  return hipSuccess;
 }
 hipError_t hipModuleUnload(hipModule_t module) { return destroy<Image>(module); }
 hipError_t hipModuleGetFunction(hipFunction_t* function, hipModule_t module, const char* name) {

@@ -2,7 +2,11 @@
 // backend.
 #pragma once
 
+#include <hip/hip_runtime_api.h>
+
 #include <string_view>
+
+#include "model/program.hpp"
 
 namespace hiptune::stand_in {
 
@@ -10,5 +14,7 @@ namespace hiptune::stand_in {
 inline constexpr std::string_view kTwinMark = "<<the twin for the cpu backend>>";
 inline constexpr int kLengthDigits = 16;
 inline constexpr int kWaveSize = 64;
+
+hipModule_t load_twin(Program twin);
 
 }  // namespace hiptune::stand_in

@@ -1,5 +1,6 @@
 // tests/formats holds a sample of each version of each format, as the release wrote it.
 #include "hiptune/database.hpp"
+#include "hiptune/optimize.hpp"
 #include "results/journal.hpp"
 #include "sweep/progress_file.hpp"
 #include "tests/support/sandbox.hpp"
@@ -25,6 +26,15 @@ TEST_SUITE("unit") {
     CHECK(trials[1].status == Status::compile_failed);
     CHECK_HAS(trials[1].log, "#error");
     CHECK(trials[2].duplicate);
+  }
+
+  TEST_CASE("a recording of format 1 opens, with its problem") {
+    const RecordedProgram program = RecordedProgram::read("tests/formats/recording-1");
+    REQUIRE(program.kernels.size() == 2);
+    CHECK_HAS(program.lines().at(0), "in 3 launches, replayed rightly");
+    const Problem problem = Problem::load(program.folder / program.kernels[0].problem);
+    CHECK(problem.definition().edits.size() == 4);
+    CHECK(problem.definition().other_calls.size() == 2);
   }
 
   TEST_CASE("a journal of each format resumes") {

@@ -4,6 +4,7 @@
 #include "hiptune/application_device.hpp"
 #include "hiptune/database.hpp"
 #include "hiptune/launcher.hpp"
+#include "hiptune/optimize.hpp"
 #include "hiptune/option_table.hpp"
 #include "hiptune/programs.hpp"
 #include "hiptune/report.hpp"

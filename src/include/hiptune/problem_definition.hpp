@@ -58,6 +58,13 @@ struct ArrayRule {
   bool is_strided = false;
 };
 
+/// The addresses that a buffer holds. The file has three 64-bit integers for each: the byte at
+/// which it lies, an index in `targets`, and the byte of that buffer to which it points.
+struct StoredPointers {
+  DataFile file;
+  std::vector<std::string> targets;
+};
+
 struct BufferArgument {
   ArgumentType type;
   Expression count;
@@ -81,6 +88,7 @@ struct BufferArgument {
   bool may_be_output = false;
   /// Set where each call of a launcher gives the buffer's shape; see Problem::array().
   std::optional<ArrayRule> array = {};
+  std::optional<StoredPointers> pointers = {};
 };
 
 /// An input whose content HostCode::prepare makes for each configuration.
@@ -99,6 +107,12 @@ struct TensorMapArgument {
 };
 
 struct NullArgument {};
+
+/// The address of a byte in an earlier buffer.
+struct PointerArgument {
+  std::string buffer;
+  std::int64_t offset = 0;
+};
 
 /// An array on the device that holds the addresses of earlier buffers.
 struct PointerTableArgument {
@@ -131,7 +145,7 @@ struct StructArgument {
 struct Argument {
   std::string name;
   std::variant<ScalarArgument, BufferArgument, PreparedArgument, TensorMapArgument, NullArgument,
-               PointerTableArgument, TextureArgument, StructArgument>
+               PointerTableArgument, TextureArgument, StructArgument, PointerArgument>
       kind;
   /// Messages about it start with this. By default they give its place in the list.
   std::string where = {};
@@ -168,6 +182,24 @@ struct ReferenceRule {
   /// Empty where the reference lies in the problem's own source.
   std::optional<std::filesystem::path> source = {};
   std::vector<LaunchRule> launches = {};
+};
+
+/// A further call that is checked but not timed. It has buffers of its own.
+struct OtherCall {
+  std::vector<Argument> arguments;
+  std::vector<LaunchRule> launches;
+};
+
+/// A change to the source or to a header. The parameters that it reads do not become macros.
+struct SourceEdit {
+  std::filesystem::path file;
+  /// Both count from 1, and the column counts bytes.
+  std::size_t line = 1;
+  std::size_t column = 1;
+  std::string old_text;
+  /// An expression between braces stands for its value.
+  std::string new_text;
+  Expression when = 1;
 };
 
 struct ParameterRule {
@@ -258,6 +290,9 @@ struct ProblemDefinition {
   bool any_size = false;
   /// The source's text, in place of the content of the file `source`.
   std::optional<std::string> source_text = {};
+  /// Of two edits that overlap, only the earlier is made.
+  std::vector<SourceEdit> edits = {};
+  std::vector<OtherCall> other_calls = {};
   Leniency leniency = {};
   /// Enables the warnings about weak checks and idle parameters.
   bool warns = true;

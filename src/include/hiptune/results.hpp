@@ -96,6 +96,8 @@ struct RunInfo {
   double weight = 1;
   std::optional<Objective> second_objective = {};
   Evidence evidence = {};
+  /// The source's own configuration, or else each parameter's first value.
+  Assignment baseline = {};
 };
 
 /// Returns a compiler's name and version, less the options that follow them in RunInfo::compiler.
@@ -151,6 +153,8 @@ struct Results {
   std::optional<Finalist> best() const;
   /// Returns the winner's trial, with the time that the final round gave it.
   std::optional<Trial> winner() const;
+  /// Returns the baseline's trial, or null unless it was tried and passed.
+  const Trial* baseline() const;
   /// Returns the ranking, with the winner moved to the front.
   std::vector<std::size_t> winner_first() const;
   /// Returns the indices of the trials that no other beats by both objectives, with the best by the

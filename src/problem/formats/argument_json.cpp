@@ -43,7 +43,7 @@ FillRule read_fill(const JsonPlace& place) {
 
 BufferArgument read_buffer(const JsonPlace& place, ArgumentType type) {
   place.allow_keys({"name", "type", "count", "role", "tolerance", "fill", "expected", "order",
-                    "compare", "symbol"});
+                    "compare", "symbol", "pointers"});
   BufferArgument buffer{
       .type = type, .count = place.at("count").expression(), .role = role_at(place)};
   if (const auto rule = place.find("tolerance")) buffer.tolerance = read_tolerance(*rule);
@@ -65,6 +65,11 @@ BufferArgument read_buffer(const JsonPlace& place, ArgumentType type) {
   if (const auto symbol = place.find("symbol")) {
     buffer.symbol = symbol->text();
     if (buffer.symbol.empty()) symbol->fail("this is not a variable's name");
+  }
+  if (const auto pointers = place.find("pointers")) {
+    pointers->allow_keys({"file", "into"});
+    buffer.pointers = {{pointers->at("file").text()},
+                       pointers->at("into").as<std::vector<std::string>>()};
   }
   return buffer;
 }
@@ -121,6 +126,11 @@ decltype(Argument::kind) read_kind(const JsonPlace& place,
   if (kind == "texture") return read_texture(place);
   if (kind == "pointers") return read_pointer_table(place);
   if (kind == "struct") return read_struct(place);
+  if (kind == "pointer") {
+    place.allow_keys({"name", "type", "of", "offset"});
+    return PointerArgument{place.at("of").text(),
+                           expression_at(place, "offset").value_or(0).integer({}, 0)};
+  }
   if (kind == "null") {
     place.allow_keys({"name", "type"});
     return NullArgument{};
@@ -186,10 +196,17 @@ Json members_of(const BufferArgument& buffer) {
           {"expected", content_json(buffer.expected)},
           {"order", buffer.any_order ? Json("any") : Json()},
           {"compare", buffer.is_compared ? Json() : Json(false)},
-          {"symbol", buffer.symbol}};
+          {"symbol", buffer.symbol},
+          {"pointers", buffer.pointers ? Json{{"file", buffer.pointers->file.path.string()},
+                                              {"into", buffer.pointers->targets}}
+                                       : Json()}};
 }
 
 Json members_of(const NullArgument& /*null*/) { return {{"type", "null"}}; }
+
+Json members_of(const PointerArgument& pointer) {
+  return {{"type", "pointer"}, {"of", pointer.buffer}, {"offset", pointer.offset}};
+}
 
 Json members_of(const PointerTableArgument& table) {
   return {{"type", "pointers"}, {"of", table.buffers}};
@@ -244,9 +261,10 @@ std::vector<Expression> expressions_at(const JsonPlace& place, const std::string
 }
 
 Argument read_argument(const JsonPlace& place, const std::vector<ParameterRule>& parameters) {
-  place.allow_keys({"name",     "type",    "value",   "count",  "role",     "tolerance", "fill",
-                    "expected", "order",   "compare", "symbol", "of",       "shape",     "strides",
-                    "box",      "swizzle", "width",   "height", "channels", "fields"});
+  place.allow_keys({"name",     "type",     "value",  "count",   "role",   "tolerance",
+                    "fill",     "expected", "order",  "compare", "symbol", "of",
+                    "shape",    "strides",  "box",    "swizzle", "width",  "height",
+                    "channels", "fields",   "offset", "pointers"});
   return {.name = place.at("name").text(),
           .kind = read_kind(place, parameters),
           .where = place.where()};

@@ -82,6 +82,25 @@ std::optional<LaunchRule> read_blas(const std::optional<JsonPlace>& place) {
   return LaunchRule{.kernel = place->at("routine").text(), .arguments = argument_names(*place)};
 }
 
+SourceEdit read_edit(const JsonPlace& place) {
+  place.allow_keys({"file", "line", "column", "old", "new", "when"});
+  return {
+      .file = place.at("file").text(),
+      .line = static_cast<std::size_t>(place.at("line").expression().integer({}, 1)),
+      .column = static_cast<std::size_t>(expression_at(place, "column").value_or(1).integer({}, 1)),
+      .old_text = text_at(place, "old"),
+      .new_text = text_at(place, "new"),
+      .when = expression_at(place, "when").value_or(1)};
+}
+
+OtherCall read_other_call(const JsonPlace& place) {
+  place.allow_keys({"arguments", "launch"});
+  return {read_each(place.items("arguments"),
+                    [](const JsonPlace& item) { return read_argument(item, {}); }),
+          read_each(place.items("launch"),
+                    [](const JsonPlace& item) { return read_launch(item, false); })};
+}
+
 void check_keys(const JsonPlace& file) {
   file.require_format(kProblemFormat);
   file.allow_keys({"$schema",       "format",           "name",        "description", "source",
@@ -89,7 +108,7 @@ void check_keys(const JsonPlace& file) {
                    "inherits",      "precisions",       "definitions", "parameters",  "constraints",
                    "arguments",     "launch",           "reference",   "blas",        "flops",
                    "bytes",         "compile_commands", "choices",     "metrics",     "objective",
-                   "extends",       "any_size"});
+                   "extends",       "any_size",         "edits",       "other_calls"});
 }
 
 /// Names and paths carry no place, so validate() would blame the last file of a chain for them.
@@ -181,6 +200,9 @@ void read_problem_keys(const JsonPlace& file, ProblemDefinition& problem) {
     problem.launches = read_each(last_items("launch"),
                                  [](const JsonPlace& item) { return read_launch(item, false); });
   }
+  if (has("edits")) problem.edits = read_each(last_items("edits"), read_edit);
+  if (has("other_calls"))
+    problem.other_calls = read_each(last_items("other_calls"), read_other_call);
   if (has("reference")) problem.reference = read_reference(last("reference"));
   if (has("blas")) problem.blas = read_blas(last("blas"));
   if (has("flops")) problem.flops = expression_at(chain.last_with("flops"), "flops");

@@ -67,6 +67,18 @@ Json problem_json(const ProblemDefinition& problem) {
   Json blas;
   if (problem.blas)
     blas = {{"routine", problem.blas->kernel}, {"arguments", problem.blas->arguments}};
+  Json edits;
+  for (const SourceEdit& edit : problem.edits)
+    edits.push_back(without_empty_members({{"file", edit.file.string()},
+                                           {"line", edit.line},
+                                           {"column", edit.column},
+                                           {"old", edit.old_text},
+                                           {"new", edit.new_text},
+                                           {"when", edit.when}}));
+  Json other_calls;
+  for (const OtherCall& call : problem.other_calls)
+    other_calls.push_back(
+        {{"arguments", call.arguments}, {"launch", launches_json(call.launches)}});
   const std::optional<ReferenceRule>& reference = problem.reference;
   Json json = without_empty_members(
       {{"format", kProblemFormat},
@@ -86,9 +98,11 @@ Json problem_json(const ProblemDefinition& problem) {
        {"definitions", object_of_expressions(problem.definitions)},
        {"parameters", object_of_expressions(problem.parameters)},
        {"constraints", problem.constraints},
+       {"edits", edits},
        {"arguments", problem.arguments},
        {"launch", launches_json(problem.launches)},
        {"reference", reference ? launches_json(reference->launches, reference->source) : Json()},
+       {"other_calls", other_calls},
        {"blas", blas},
        {"flops", problem.flops},
        {"bytes", problem.bytes},
@@ -104,7 +118,8 @@ std::string problem_file_text(const Json& problem) {
   std::string text;
   for (const auto& member : problem.items()) {
     text += fmt::format("{}\n  {}: ", text.empty() ? "{" : ",", json_text(member.key()));
-    if (member.key() != "arguments" || member.value().empty()) {
+    if ((member.key() != "arguments" && member.key() != "edits" && member.key() != "other_calls") ||
+        member.value().empty()) {
       text += on_one_line(member.value());
       continue;
     }
