@@ -124,7 +124,6 @@ KernelProblem::KernelProblem(Session& session, const ProgramSources& sources, co
 /// Takes one launch of each way, and then further ones while they are cheap.
 void KernelProblem::choose_launches(const LaunchLog& log, const std::string& function) {
   constexpr std::size_t kMostCalls = 8;
-  constexpr std::uint64_t kMostBytes = 2048 * kMiB;
   constexpr std::uint64_t kCheapBytes = 128 * kMiB;
   std::vector<LaunchTotal> totals = log.totals;
   std::ranges::stable_sort(totals, std::greater(), &LaunchTotal::milliseconds);
@@ -148,10 +147,11 @@ void KernelProblem::choose_launches(const LaunchLog& log, const std::string& fun
                                      ? "it is launched in a graph, which is not recorded"
                                      : "it is launched in too many ways";
     if (!obstacle.empty() && remark_.empty()) remark_ = obstacle;
-    if (!obstacle.empty() || (!launches_.empty() && (launches_.size() == kMostCalls ||
-                                                     bytes + bytes_in(saved[0]) > kMostBytes)))
+    if (!obstacle.empty() ||
+        (!launches_.empty() &&
+         (launches_.size() == kMostCalls || bytes + bytes_in(saved[0]) > kMostBytesOfOtherCalls)))
       continue;
-    bytes += bytes_in(saved[0]);
+    if (!launches_.empty()) bytes += bytes_in(saved[0]);
     launches_.push_back(saved[0]);
     std::copy(saved.begin() + 1, saved.end(), std::back_inserter(further));
   }

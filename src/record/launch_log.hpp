@@ -16,15 +16,8 @@ namespace hiptune::record {
 /// Names the recording's folder, and switches the injected libraries on.
 inline constexpr const char* kFolderVariable = "HIPTUNE_RECORD";
 
-struct RecorderSettings {
-  std::uint64_t limit_bytes = 0;
-  /// The device variables' names in the source, by the symbols that they may have.
-  std::map<std::string, std::string> variables;
-  /// If set, only the launches of `plan` are saved. Each is a function's name and an ordinal.
-  bool follows_plan = false;
-  std::set<std::pair<std::string, std::int64_t>> plan;
-};
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RecorderSettings, limit_bytes, variables, follows_plan, plan)
+/// The calls that are only checked may hold this much memory together.
+inline constexpr std::uint64_t kMostBytesOfOtherCalls = std::uint64_t{3} << 29;
 
 struct LaunchShape {
   std::string symbol;
@@ -43,6 +36,19 @@ struct LaunchShape {
 };
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LaunchShape, symbol, grid, block, shared_bytes)
 using LaunchWay = decltype(LaunchShape().way());
+
+struct RecorderSettings {
+  std::uint64_t limit_bytes = 0;
+  /// The device variables' names in the source, by the symbols that they may have.
+  std::map<std::string, std::string> variables;
+  /// If set, only the launches of `plan` are saved. Each is a function's name and an ordinal.
+  bool follows_plan = false;
+  std::set<std::pair<std::string, std::int64_t>> plan;
+  /// Unless this is empty, only these functions are saved, and if large only in these ways.
+  std::map<std::string, LaunchShape> heaviest;
+};
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RecorderSettings, limit_bytes, variables, follows_plan, plan,
+                                   heaviest)
 
 /// The byte at which an address lies, the index of a region, and the byte of it that is meant.
 using SavedPointer = std::array<std::uint64_t, 3>;

@@ -136,6 +136,13 @@ class FormulaReader {
       return axis.empty() ? HostFormula{"1"} : read(axis);
     }
     HostFormula formula = definition != nullptr ? read(definition->value) : hidden({});
+    // What is unknown and fixed could only get in the way, as by a division that gives zero.
+    const auto is_replaced = [&](std::string_view literal) {
+      return replaced_.contains(literal.data());
+    };
+    if (!formula.is_known && !replaced_.empty() &&
+        std::ranges::none_of(formula.literals, is_replaced))
+      formula = hidden(formula);
     for (Mention end = name; end[1] == "." || end[1] == "[" || (end[1] == "-" && end[2] == ">");
          end.at = at) {
       if (end[1] == "[") {

@@ -54,7 +54,7 @@ std::optional<std::string> difference_in_output(const LaunchLog& first, const La
 class PatchProof {
  public:
   PatchProof(const ProgramRecording& recording, ProgramRunner runner, WorkingCopy& copy)
-      : recording_(recording), runner_(std::move(runner)), copy_(copy), timed_(run_saving({})) {}
+      : recording_(recording), runner_(std::move(runner)), copy_(copy) {}
 
   /// Drops the changes that fail, and says why. The others get the gains that the program has
   /// shown.
@@ -74,11 +74,9 @@ class PatchProof {
     RecorderSettings settings =
         recording_.sources.recorder_settings(2 * runner_.command.data_limit_bytes);
     settings.follows_plan = true;
-    for (const SavedLaunch& launch : recording_.log.launches) {
-      const std::string function = KernelName(launch.shape.symbol).function;
-      if (launch.obstacle.empty() &&
-          std::ranges::count(changes, function, &KernelChange::kernel) > 0)
-        settings.plan.emplace(function, launch.ordinal);
+    for (const KernelChange& change : changes) {
+      for (const SavedLaunch& launch : recording_.problems.at(change.kernel).launches())
+        settings.plan.emplace(change.kernel, launch.ordinal);
     }
     LaunchLog log = runner_.run(settings);
     if (runner_.stop.stop_requested()) throw Interrupted();
@@ -112,12 +110,14 @@ class PatchProof {
     // The unchanged sources judge the results.
     copy_.set_files({});
     for (const LaunchLog* log : {&saved, &timed}) {
-      if (!fault_of_all) fault_of_all = difference_in_output(recording_.log, timed_, *log);
+      if (!fault_of_all)
+        fault_of_all = difference_in_output(recording_.log, recording_.survey, *log);
     }
     std::map<std::string, std::string> faults;
     for (KernelChange& change : changes) {
       if (saved.totals.empty()) break;
-      change.gain = launch_time_in(timed_, change.kernel) / launch_time_in(timed, change.kernel);
+      change.gain =
+          launch_time_in(recording_.survey, change.kernel) / launch_time_in(timed, change.kernel);
       const double other_gain =
           launch_time_in(recording_.log, change.kernel) / launch_time_in(saved, change.kernel);
       if (const auto difference = difference_in_results(change.kernel, saved)) {
@@ -135,8 +135,6 @@ class PatchProof {
   const ProgramRecording& recording_;
   ProgramRunner runner_;
   WorkingCopy& copy_;
-  /// A run of the unchanged program that no saving disturbs.
-  LaunchLog timed_;
 };
 
 }  // namespace
@@ -153,7 +151,7 @@ Patch optimize_program(Session& session, const ProgramCommand& command, const Op
   ProgramRunner runner{copy.moved(command), copy.path(),
                        make_recording_folder(scratch.path() / "recording"), options.stop, true};
   tell("Building and recording a copy of the working folder");
-  const ProgramRecording recording(session, runner);
+  const ProgramRecording recording(session, runner, true);
   for (const std::string& line : recording.program.lines()) tell(line);
   if (recording.program.kernels.empty() && !options.stop.stop_requested())
     throw Error("no kernel was recorded. The program printed:\n" +

@@ -19,6 +19,7 @@ namespace fs = std::filesystem;
 
 constexpr const char* kManifest = "recording.json";
 constexpr int kManifestFormat = 1;
+constexpr double kLeastShare = 0.03;
 
 void write_owned(const Path& path, std::string_view text) {
   replace_file(path, text, Durability::survives_kill);
@@ -38,6 +39,19 @@ Path compile_commands_of(const ProgramRunner& runner) {
 double total_of(const std::vector<RecordedKernel>& kernels) {
   return std::transform_reduce(kernels.begin(), kernels.end(), 0.0, std::plus(),
                                std::mem_fn(&RecordedKernel::milliseconds));
+}
+
+RecorderSettings with_heaviest(const LaunchLog& survey, RecorderSettings settings) {
+  const std::vector<RecordedKernel> kernels = survey.kernels();
+  std::vector<LaunchTotal> totals = survey.totals;
+  std::ranges::stable_sort(totals, std::greater(), &LaunchTotal::milliseconds);
+  const double least = kLeastShare * total_of(kernels);
+  for (const LaunchTotal& total : totals) {
+    const std::string function = KernelName(total.shape.symbol).function;
+    if (std::ranges::find(kernels, function, &RecordedKernel::name)->milliseconds >= least)
+      settings.heaviest.try_emplace(function, total.shape);
+  }
+  return settings;
 }
 
 void write_manifest(const RecordedProgram& program) {
@@ -71,12 +85,15 @@ void remove_unused_data(const ProgramRecording& recording) {
 
 }  // namespace
 
-ProgramRecording::ProgramRecording(Session& session, const ProgramRunner& runner)
+ProgramRecording::ProgramRecording(Session& session, const ProgramRunner& runner,
+                                   bool may_run_twice)
     : sources(runner.working_folder, compile_commands_of(runner)),
-      log(runner.run(sources.recorder_settings(runner.command.data_limit_bytes))),
+      survey(may_run_twice ? runner.run({.follows_plan = true}) : LaunchLog()),
+      log(runner.run(
+          with_heaviest(survey, sources.recorder_settings(runner.command.data_limit_bytes)))),
       program{runner.recording, runner.working_folder,
               WIFSIGNALED(log.status) ? 128 + WTERMSIG(log.status) : WEXITSTATUS(log.status),
-              log.kernels(), sources.faults} {
+              (may_run_twice ? survey : log).kernels(), sources.faults} {
   if (log.was_ended || log.status != 0)
     program.notes.push_back(fmt::format("The program {}, and this is what it did until then",
                                         log.was_ended ? "was ended" : describe_exit(log.status)));
@@ -96,7 +113,6 @@ ProgramRecording::ProgramRecording(Session& session, const ProgramRunner& runner
 
 void ProgramRecording::add_problems(Session& session, const std::stop_token& stop) {
   constexpr double kEnoughShare = 0.9;
-  constexpr double kLeastShare = 0.03;
   constexpr std::size_t kMostProblems = 6;
   const double total = total_of(program.kernels);
   double covered = 0;

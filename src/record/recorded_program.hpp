@@ -7,9 +7,11 @@ namespace hiptune::record {
 
 /// Holds what `optimize` needs beyond the folder, to prove a patch.
 struct ProgramRecording {
-  ProgramRecording(Session& session, const ProgramRunner& runner);
+  ProgramRecording(Session& session, const ProgramRunner& runner, bool may_run_twice = false);
 
   ProgramSources sources;
+  /// A first run that saves nothing, and tells which kernels matter.
+  LaunchLog survey;
   LaunchLog log;
   RecordedProgram program;
   std::map<std::string, KernelProblem> problems;

@@ -84,7 +84,7 @@ void keeps_what_it_has(bool on_gpu) {
         flags, ending));
   };
   for (const auto& [ending, code] : {std::pair{"crashes", 134}, {"forks", 0}, {"hangs", 0}}) {
-    const Outcome outcome = record(ending[0] == 'h' ? "--run-limit 8" : "", ending);
+    const Outcome outcome = record(ending[0] == 'h' ? "--run-limit 6" : "", ending);
     CHECK_MESSAGE(outcome.code == code, outcome.output);
     CHECK_HAS(box.read("saved/blend.json"), "blend<float>");
   }

@@ -109,13 +109,15 @@ std::optional<PendingLaunch> Recorder::consider(const LaunchShape& shape) {
   Instance& instance = instances_[shape.symbol];
   if (instance.function.empty()) instance.function = KernelName(shape.symbol).function;
   const std::int64_t ordinal = ++ordinals_[instance.function];
-  if (captures_ > 0) return std::nullopt;
+  if (captures_ > 0 ||
+      (!settings_.heaviest.empty() && !settings_.heaviest.contains(instance.function)))
+    return std::nullopt;
   Way& way = ways_[shape.way()];
   ++way.launches;
   const bool is_sample = way.bytes <= kCheapBytes && instance.saved < kMostSaved / 4 &&
                          (way.launches == 2 || way.launches == 10 || way.launches == 100);
   const bool is_new =
-      way.launches == 1 && (shape.threads() > instance.most_threads ||
+      way.launches == 1 && (shape.threads() > instance.most_threads || is_heaviest(shape) ||
                             (instance.saved < kMostSaved && instance.bytes < kBytesPerInstance));
   if (settings_.follows_plan ? !settings_.plan.contains({instance.function, ordinal})
                              : !is_sample && !is_new)
@@ -123,6 +125,11 @@ std::optional<PendingLaunch> Recorder::consider(const LaunchShape& shape) {
   ++instance.saved;
   instance.most_threads = std::max(instance.most_threads, shape.threads());
   return PendingLaunch{.saved = {.shape = shape, .ordinal = ordinal}, .lock = std::move(lock)};
+}
+
+bool Recorder::is_heaviest(const LaunchShape& shape) const {
+  return std::ranges::any_of(settings_.heaviest,
+                             [&](const auto& entry) { return entry.second.way() == shape.way(); });
 }
 
 void Recorder::require_room(std::uint64_t bytes) const {
@@ -172,6 +179,11 @@ void Recorder::save_before(PendingLaunch& launch) {
   try {
     for (SavedParameter& parameter : launch.saved.parameters)
       parameter.pointers = take_pointers(parameter.bytes, launch);
+    std::uint64_t bytes = 0;
+    for (const MemoryRange& range : launch.ranges) bytes += range.bytes;
+    if (!settings_.heaviest.empty() && !is_heaviest(launch.saved.shape) &&
+        bytes > kMostBytesOfOtherCalls)
+      launch.saved.obstacle = "its other launches reach too much memory";
     if (launch.saved.obstacle.empty()) save_regions(launch, true);
   } catch (const std::exception& error) {
     launch.saved.obstacle = error.what();

@@ -58,6 +58,7 @@ class Recorder {
   };
 
   explicit Recorder(const char* folder);
+  bool is_heaviest(const LaunchShape& shape) const;
   void require_room(std::uint64_t bytes) const;
   std::string store(std::string_view bytes) const;
   void save_regions(PendingLaunch& launch, bool is_before) const;
