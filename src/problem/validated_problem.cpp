@@ -201,7 +201,22 @@ class ProblemValidator {
       if (!problem_.edit_parameters.contains(rule.name)) options.parameters.push_back(rule.name);
     }
     options.template_arguments = template_argument_macros(problem_, {}, {});
+    if (!problem_.excerpt) return options;
+    options.excerpt_roots = names_in(problem_.arguments, problem_.launches);
+    if (problem_.reference) options.excerpt_roots += names_in({}, problem_.reference->launches);
+    for (const OtherCall& call : problem_.other_calls)
+      options.excerpt_roots += names_in(call.arguments, call.launches);
     return options;
+  }
+
+  static std::string names_in(const std::vector<Argument>& arguments,
+                              const std::vector<LaunchRule>& launches) {
+    std::string names;
+    for (const LaunchRule& launch : launches) names += launch.kernel + ' ';
+    for (const Argument& argument : arguments) {
+      if (const auto* buffer = argument.as<BufferArgument>()) names += buffer->symbol + ' ';
+    }
+    return names;
   }
 
   Source load(const Path& path, const SourceOptions& options, const std::string& where,

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 
 #include "problem/instance.hpp"
 #include "problem/source_edits.hpp"
@@ -149,7 +150,7 @@ Patch patch_of(const std::vector<KernelChange>& changes, const Path& working_fol
 
 std::vector<Results> tune_program(Session& session, const RecordedProgram& program,
                                   const Options& options) {
-  constexpr double kDefaultSeconds = 15;
+  constexpr double kDefaultSeconds = 10;
   double total = 0;
   std::vector<std::pair<const RecordedKernel*, Problem>> problems;
   for (const RecordedKernel& kernel : program.kernels) {
@@ -168,8 +169,10 @@ std::vector<Results> tune_program(Session& session, const RecordedProgram& progr
     const double even = 1.0 / static_cast<double>(problems.size());
     if (options.time_limit_s ||
         (!options.budget && !options.fraction && options.effort != Effort::thorough))
-      own.time_limit_s = options.time_limit_s.value_or(kDefaultSeconds) *
-                         (even + (total > 0 ? kernel->milliseconds / total : even)) / 2;
+      own.time_limit_s =
+          std::ceil(kernel->replay_seconds +
+                    options.time_limit_s.value_or(kDefaultSeconds) *
+                        (even + (total > 0 ? kernel->milliseconds / total : even)) / 2);
     own.output = record::search_file(program, *kernel);
     std::filesystem::remove(record::parts_file(program, *kernel));
     const Results& found = all.emplace_back(session.tune(problem, own));

@@ -109,7 +109,8 @@ KernelProblem::KernelProblem(Session& session, const ProgramSources& sources, co
     problem_ = {.name = function,
                 .source = unit,
                 .compile_commands = sources.compile_commands,
-                .origin = {folder / (function + ".json")}};
+                .origin = {folder / (function + ".json")},
+                .excerpt = true};
     check_.emplace(session, problem_, has_atomics(sources.text, *definitions[0]), stop);
     try {
       replay();

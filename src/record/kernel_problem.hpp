@@ -31,6 +31,7 @@ class KernelProblem {
   const ProblemDefinition& definition() const { return problem_; }
   /// Returns the launches that it checks.
   const std::vector<SavedLaunch>& launches() const { return launches_; }
+  double replay_seconds() const { return check_.value().longest_seconds(); }
   /// Says what the problem leaves out.
   const std::string& remark() const { return remark_; }
   /// Returns how a launch of another build differs from what this source gives on the same data.

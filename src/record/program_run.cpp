@@ -51,7 +51,7 @@ std::vector<nlohmann::json> json_lines_of(const Path& path) {
 LaunchLog run_watched(const ProgramRunner& runner, SpawnOptions spawn,
                       std::optional<double> limit_s) {
   constexpr std::size_t kMostOutput = 256 * kMiB;
-  const Path output = runner.recording / "log/output";
+  const Path output = runner.recording / "output";
   Descriptor writer;
   Descriptor reader;
   if (runner.captures_output) {

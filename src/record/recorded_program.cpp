@@ -61,7 +61,8 @@ void write_manifest(const RecordedProgram& program) {
                        {"launches", kernel.launches},
                        {"milliseconds", kernel.milliseconds},
                        {"problem", kernel.problem},
-                       {"remark", kernel.remark}});
+                       {"remark", kernel.remark},
+                       {"replay_seconds", kernel.replay_seconds}});
   write_owned(program.folder / kManifest,
               json_text({{"format", kManifestFormat},
                          {"working_folder", program.working_folder.string()},
@@ -128,6 +129,7 @@ void ProgramRecording::add_problems(Session& session, const std::stop_token& sto
       write_owned(problem.definition().origin.file, Problem(problem.definition()).file_text());
       kernel.problem = problem.definition().origin.file.filename();
       kernel.remark = problem.remark();
+      kernel.replay_seconds = problem.replay_seconds();
       covered += kernel.milliseconds;
     } catch (const Error& error) {
       kernel.remark = one_line(error.what());
@@ -153,7 +155,7 @@ RecordedProgram RecordedProgram::read(const Path& folder) {
   for (const JsonPlace& kernel : place.items("kernels"))
     program.kernels.push_back({kernel.at("name").text(), kernel.at("launches").as<std::int64_t>(),
                                kernel.at("milliseconds").as<double>(), kernel.at("problem").text(),
-                               kernel.at("remark").text()});
+                               kernel.at("remark").text(), kernel.value_or("replay_seconds", 0.0)});
   return program;
 }
 

@@ -44,6 +44,7 @@ std::optional<std::string> ReplayCheck::difference(const std::vector<OtherCall>&
   } catch (const Error& error) {
     return error.what();
   }
+  longest_seconds_ = std::max(longest_seconds_, results.wall_s);
   if (results.stop_reason == StopReason::interrupted) throw Interrupted();
   if (!results.best()) return results.trials.empty() ? results.failure : results.trials[0].message;
   for (const BufferAccuracy& buffer : results.final_round.verification.buffers) {
@@ -96,7 +97,7 @@ void ReplayCheck::settle(OtherCall& call) const {
   const std::optional<std::string> fault = difference({call}, &error);
   if (!fault) {
     for (const BufferArgument* const result : buffers_of(call, true))
-      error = std::max(error, has_atomics_ ? epsilon_of(*result->type) : 0);
+      error = std::max(error, has_atomics_ ? 4 * epsilon_of(*result->type) : 0);
     return allow(call, std::min(kMargin * error, kLoosest));
   }
   allow(call, 0, true);

@@ -22,6 +22,7 @@ class ReplayCheck {
   /// Returns what differs, if anything does.
   std::optional<std::string> difference(const std::vector<OtherCall>& calls,
                                         double* largest_error = nullptr) const;
+  double longest_seconds() const { return longest_seconds_; }
 
  private:
   void find_output(OtherCall& call) const;
@@ -30,6 +31,7 @@ class ReplayCheck {
   ProblemDefinition source_;
   bool has_atomics_;
   std::stop_token stop_;
+  mutable double longest_seconds_ = 0;
 };
 
 /// Returns the problem whose timed call is the first.

@@ -4,6 +4,7 @@
 #include <optional>
 #include <unordered_set>
 
+#include "source/directives.hpp"
 #include "support/text.hpp"
 
 namespace hiptune {
@@ -214,7 +215,10 @@ LeanHeader::Excerpt LeanHeader::needed_by(std::string_view source) const {
       continue;
     }
     // Its preprocessor lines may pair with others outside it.
-    for (const std::string_view token : tokens) text += is_directive(token) ? token : "";
+    for (const std::string_view token : tokens)
+      text += is_directive(token) && !directive(token, "pragma").value_or("").starts_with("unroll")
+                  ? token
+                  : "";
   }
   return {.text = std::move(text), .names = std::move(seen)};
 }

@@ -47,6 +47,9 @@ class Splicer {
     splice(root_);
     source_.runtime.text = std::exchange(text_, {});
     if (root_.storage == Storage::disk) splice({kImplicitHeader, Storage::embedded});
+    // The headers that an excerpt leaves out may have included these.
+    if (!options_.excerpt_roots.empty())
+      stand_ins_.insert({*stand_in_for("cstdint"), *stand_in_for("limits")});
     for (const Path& header : stand_ins_) splice({header, Storage::embedded});
     source_.stand_ins = std::move(text_);
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "source/excerpt.hpp"
 #include "source/host_code.hpp"
 #include "source/source_file.hpp"
 #include "source/tokens.hpp"
@@ -39,6 +40,7 @@ Source load_source(const Path& path, Storage storage, const SourceOptions& optio
     source.includes_unknown_headers = true;
   }
   source.runtime.text = without_host_code(std::move(source.runtime.text));
+  if (!options.excerpt_roots.empty()) cut_to_excerpt(source, options.excerpt_roots);
   const std::vector<std::string_view> tokens = tokens_of(source.whole_text());
   for (const Tokens parameter : template_parameters_of(tokens)) {
     const std::string_view name = declared_name(parameter);

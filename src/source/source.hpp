@@ -75,6 +75,8 @@ struct SourceOptions {
   std::vector<Path> forced_includes = {};
   /// Texts that take the place of files, by their canonical paths.
   std::map<Path, std::string> edited_files = {};
+  /// If this names kernels and variables, the run-time form has only what they can reach.
+  std::string excerpt_roots = {};
 };
 
 /// docs/kernels.md describes what happens to a user's file. `text` takes the place of its content.

@@ -44,7 +44,8 @@ TEST_SUITE("engine") {
         if (x < w && y < h) out[y * w + x] = a * in[y * w + x].y * taps[TAPS] * FACTOR;
       } })");
     REQUIRE(box.run("hiptune init plain.cu --kernel plain").code == 0);
-    const Json draft = Json::parse(box.read("plain.json"));
+    Json draft = Json::parse(box.read("plain.json"));
+    CHECK(draft["parameters"].erase("REGISTERS") == 1);
     CHECK(std::filesystem::exists(draft["$schema"].get<std::string>()));
     CHECK(draft["launch"]["kernel"] == "app::plain<float, BLOCK_X>");
     CHECK(draft["parameters"].dump() ==
@@ -55,6 +56,21 @@ TEST_SUITE("engine") {
     CHECK(occurrences(box.tune("plain.json --budget 2 --iters 1"), "results match") == 2);
     CHECK_HAS(box.run("hiptune init plain.cu").output, "plain.json exists");
     CHECK_HAS(box.run("hiptune init plain.cu --kernel plan").output, "known: other, app::plain");
+  }
+
+  TEST_CASE("init offers the code's knobs, and names other kernels, default macros and record") {
+    const Sandbox box;
+    box.write("two.cu", R"(#ifndef SINGLE
+      #define SINGLE 0
+      #endif
+      __global__ void sum(float* y, int n) {
+        for (int i = 0; i < n; ++i) y[0] += i;
+      }
+      __global__ void step(float* y) { y[0] = 1; })");
+    const std::string output = box.run("hiptune init two.cu").output;
+    for (const char* part : {"which --kernel chooses: step", "see -D: SINGLE", "`hiptune record`"})
+      CHECK_HAS(output, part);
+    CHECK_HAS(box.read("two.json"), "#pragma unroll {UNROLL_5}");
   }
 
   TEST_CASE("init drafts every kind of argument") {
@@ -79,7 +95,7 @@ TEST_SUITE("engine") {
   TEST_CASE("init takes template arguments, the block and the grid from a launch") {
     const Drafted drafted = draft_case("template-defaults");
     CHECK(drafted.problem["launch"]["kernel"] == "k<TILE, CLAMP>");
-    CHECK(drafted.problem["parameters"].dump() == R"({"TILE":[32],"CLAMP":[1]})");
+    CHECK_HAS(drafted.problem["parameters"].dump(), R"({"TILE":[32],"CLAMP":[1],"REGISTERS")");
     CHECK(drafted.problem["launch"]["block"].dump() == "[64]");
     CHECK_HAS(drafted.output, "template-defaults.hip:3");
   }

@@ -77,11 +77,12 @@ void records(bool on_gpu) {
 
 void keeps_what_it_has(bool on_gpu) {
   const ProgramBox box(on_gpu);
-  REQUIRE(box.in_program("$MAKE").code == 0);
+  REQUIRE(box.in_program("$MAKE && cp -r . ../built").code == 0);
   const auto record = [&](const std::string& flags, const std::string& ending) {
-    return box.in_program(fmt::format(
-        "rm -rf ../saved; hiptune record --backend $BACKEND --output ../saved {} -- ./main 1000 {}",
-        flags, ending));
+    return box.in_program(
+        fmt::format("rm -rf ../saved; STAND_IN_SOURCE=../built/main.cu hiptune record --backend "
+                    "$BACKEND --output ../saved {} -- ./main 1000 {}",
+                    flags, ending));
   };
   for (const auto& [ending, code] : {std::pair{"crashes", 134}, {"forks", 0}, {"hangs", 0}}) {
     const Outcome outcome = record(ending[0] == 'h' ? "--run-limit 6" : "", ending);

@@ -26,6 +26,8 @@ struct RecordedKernel {
   std::string problem = {};
   /// Says why it has none, or what its problem leaves out.
   std::string remark = {};
+  /// A search of its problem takes about this long to get going.
+  double replay_seconds = 0;
 };
 
 struct RecordedProgram {

@@ -293,6 +293,8 @@ struct ProblemDefinition {
   /// Of two edits that overlap, only the earlier is made.
   std::vector<SourceEdit> edits = {};
   std::vector<OtherCall> other_calls = {};
+  /// A run-time compiler then gets only the declarations that the kernels can reach.
+  bool excerpt = false;
   Leniency leniency = {};
   /// Enables the warnings about weak checks and idle parameters.
   bool warns = true;

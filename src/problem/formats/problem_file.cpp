@@ -108,7 +108,7 @@ void check_keys(const JsonPlace& file) {
                    "inherits",      "precisions",       "definitions", "parameters",  "constraints",
                    "arguments",     "launch",           "reference",   "blas",        "flops",
                    "bytes",         "compile_commands", "choices",     "metrics",     "objective",
-                   "extends",       "any_size",         "edits",       "other_calls"});
+                   "extends",       "any_size",         "edits",       "other_calls", "excerpt"});
 }
 
 /// Names and paths carry no place, so validate() would blame the last file of a chain for them.
@@ -176,6 +176,7 @@ void read_problem_keys(const JsonPlace& file, ProblemDefinition& problem) {
       return named_expressions(item.members());
     });
   }
+  if (has("excerpt")) problem.excerpt = last("excerpt")->value().truth();
   if (has("any_size")) problem.any_size = last("any_size")->value().truth();
   if (has("inherits")) problem.inherits = read_each(last_items("inherits"), &JsonPlace::text);
   if (has("precisions")) {

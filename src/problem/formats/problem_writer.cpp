@@ -92,6 +92,7 @@ Json problem_json(const ProblemDefinition& problem) {
        {"cpu_sizes", object_of(problem.cpu_sizes)},
        {"choices", problem.choices},
        {"also_check", also_check},
+       {"excerpt", problem.excerpt ? Json(true) : Json()},
        {"any_size", problem.any_size ? Json(true) : Json()},
        {"inherits", problem.inherits},
        {"precisions", precisions},
