@@ -94,7 +94,7 @@ ProgramRecording::ProgramRecording(Session& session, const ProgramRunner& runner
           with_heaviest(survey, sources.recorder_settings(runner.command.data_limit_bytes)))),
       program{runner.recording, runner.working_folder,
               WIFSIGNALED(log.status) ? 128 + WTERMSIG(log.status) : WEXITSTATUS(log.status),
-              (may_run_twice ? survey : log).kernels(), sources.faults} {
+              (survey.totals.empty() ? log : survey).kernels(), sources.faults} {
   if (log.was_ended || log.status != 0)
     program.notes.push_back(fmt::format("The program {}, and this is what it did until then",
                                         log.was_ended ? "was ended" : describe_exit(log.status)));

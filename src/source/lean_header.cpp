@@ -21,7 +21,8 @@ std::vector<std::string_view> outline_of(Tokens tokens) {
   for (std::size_t at = 0; at < tokens.size(); ++at) {
     const std::string_view token = tokens[at];
     const bool is_attribute =
-        is_any_of(token, {"__attribute__", "alignas", "__align__", "decltype", "HIP_DEPRECATED"});
+        is_any_of(token, {"__attribute__", "alignas", "__align__", "decltype", "HIP_DEPRECATED",
+                          "__launch_bounds__", "__maxnreg__", "__cluster_dims__"});
     if (is_attribute && at + 1 < tokens.size()) {
       at = closer_of(tokens, at + 1);
       continue;

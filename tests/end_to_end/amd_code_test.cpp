@@ -31,7 +31,7 @@ const std::string kTypicalGemm =
     " --set VECTOR=8 --set STAGES=2 --set SPLIT_K=1 --set SWIZZLE=1 --set MIN_BLOCKS=1";
 
 TEST_SUITE("amd" * doctest::skip(!has_backend("amd"))) {
-  TEST_CASE("the lean header gives the machine code of the whole one") {
+  TEST_CASE("the lean header gives the machine code of the whole one" * kSlow) {
     expect_the_same_code_from_both_headers("", "gfx90a");
     if (has_newer_hiprtc()) expect_the_same_code_from_both_headers(kWithNewerHiprtc, "gfx942");
   }

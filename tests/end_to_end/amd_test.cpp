@@ -13,7 +13,7 @@ Outcome tune_on_stand_in(const Sandbox& box, const std::string& environment,
 }
 
 TEST_SUITE("amd" * doctest::skip(!has_backend("amd"))) {
-  TEST_CASE("hiprtc builds every tuner in every precision") {
+  TEST_CASE("hiprtc builds every tuner in every precision" * kSlow) {
     const Sandbox box;
     for (const std::string& tuner : built_in_tuners()) {
       for (const Precision& precision : load_problem(tuner).precisions) {

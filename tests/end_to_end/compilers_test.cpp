@@ -85,7 +85,7 @@ void expect_odd_folders_to_stay_text(const std::string& architecture) {
 }
 
 TEST_SUITE("amd" * doctest::skip(!has_backend("amd"))) {
-  TEST_CASE("what hipcc compiles is taken as it stands") {
+  TEST_CASE("what hipcc compiles is taken as it stands" * kSlow) {
     expect_plain_cases_to_compile(".hip", "gfx90a");
   }
 

@@ -35,7 +35,7 @@ void expect_fault(const Outcome& outcome, const std::string& subject, const std:
 }
 
 TEST_SUITE("amd" * doctest::skip(!has_backend("amd") || has_gpu())) {
-  TEST_CASE("doctor --test passes on the stand-in, and its file has no personal data") {
+  TEST_CASE("doctor --test passes on the stand-in, and its file has no personal data" * kSlow) {
     const Sandbox box;
     write_amd_system(box);
     const Outcome outcome = doctor_on_stand_in(
@@ -53,7 +53,7 @@ TEST_SUITE("amd" * doctest::skip(!has_backend("amd") || has_gpu())) {
     CHECK(occurrences(file, "someone") == 0);
   }
 
-  TEST_CASE("doctor gives the advice that fits each fault of the runtime") {
+  TEST_CASE("doctor gives the advice that fits each fault of the runtime" * kSlow) {
     struct Planted {
       const char* environment;
       const char* test;
@@ -99,7 +99,7 @@ TEST_SUITE("amd" * doctest::skip(!has_backend("amd") || has_gpu())) {
     expect_fault(bare, "/dev/kfd", "--device /dev/kfd");
   }
 
-  TEST_CASE("doctor says which of hiprtc's headers is parsed") {
+  TEST_CASE("doctor says which of hiprtc's headers is parsed" * kSlow) {
     const Sandbox box;
     write_amd_system(box);
     CHECK_HAS(doctor_on_stand_in(box, "", "").output, "only the needed part is parsed");

@@ -38,7 +38,8 @@ void tune_into_database(const Sandbox& box, const std::string& flags = "") {
 }
 
 TEST_SUITE("engine") {
-  TEST_CASE("no random call in any process or policy gets a wrong result from a planted fault") {
+  TEST_CASE("no random call in any process or policy gets a wrong result from a planted fault" *
+            kSlow) {
     constexpr int kRange = 6;
     constexpr int kEdit = 7;
     std::mt19937 random(28);

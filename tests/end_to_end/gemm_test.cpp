@@ -54,18 +54,18 @@ const std::string kDouble = " --set TILE_K=8 --set VECTOR=2 --precision 64";
 bool has_hopper() { return has_gpu() && gpu_target().architecture == "sm_90"; }
 
 TEST_SUITE("kernels") {
-  TEST_CASE("xgemm by plain arithmetic") {
+  TEST_CASE("xgemm by plain arithmetic" * kSlow) {
     expect_gemm("--backend cpu --set MATRIX_CORE=0 --set ASYNC=0 --precision 3232", 1);
     expect_gemm("--backend cpu --set MATRIX_CORE=0 --set ASYNC=1", 2);
     expect_gemm("--backend cpu --set MATRIX_CORE=0 --precision 16", 1, {1, 2});
   }
 
-  TEST_CASE("xgemm on NVIDIA's matrix cores, emulated") {
+  TEST_CASE("xgemm on NVIDIA's matrix cores, emulated" * kSlow) {
     expect_gemm("--backend cpu --set MATRIX_CORE=1 --precision 16", 2);
     expect_gemm("--backend cpu --set MATRIX_CORE=1 --precision 64", 1);
   }
 
-  TEST_CASE("xgemm on AMD's matrix cores, emulated") {
+  TEST_CASE("xgemm on AMD's matrix cores, emulated" * kSlow) {
     const std::string mfma = "--backend cpu --set MATRIX_CORE=2 --wave-size 64 --precision ";
     // The two types of 16 bits have one layout.
     expect_gemm(mfma + "16", 1, {0, 3});
@@ -76,7 +76,7 @@ TEST_SUITE("kernels") {
     expect_gemm("--backend cpu --set MATRIX_CORE=4 --precision 16", 1);
   }
 
-  TEST_CASE("xgemm with narrow tiles and tiles that are not powers of two, emulated") {
+  TEST_CASE("xgemm with narrow tiles and tiles that are not powers of two, emulated" * kSlow) {
     const std::string flags = "--backend cpu --precision 16 --set ";
     expect_gemm(flags + "MATRIX_CORE=1 --set TILE_M=96,192 --set TILE_N=96", 1, {0, 3});
     expect_gemm(flags + "MATRIX_CORE=2 --wave-size 64 --set TILE_N=16", 1, {1, 2});
@@ -103,12 +103,12 @@ TEST_SUITE("kernels") {
                     "-m 300 -n 30 -k 500 --size batch=2 --precision bf16 --set MATRIX_CORE=4");
   }
 
-  TEST_CASE("xgemm_fused with each epilogue") {
+  TEST_CASE("xgemm_fused with each epilogue" * kSlow) {
     expect_fused("xgemm_fused --backend cpu --precision bf16 --set SPLIT_K=1", 1);
     expect_fused("xgemm_fused --backend cpu --precision 64 --set SPLIT_K=4", 1, {0, 1});
   }
 
-  TEST_CASE("xgemm_fp8 by plain arithmetic and on emulated matrix cores") {
+  TEST_CASE("xgemm_fp8 by plain arithmetic and on emulated matrix cores" * kSlow) {
     expect_fused("xgemm_fp8 --backend cpu --set MATRIX_CORE=0", 1, {0});
     expect_fused("xgemm_fp8 --backend cpu --set MATRIX_CORE=1,3 --precision 16", 1, {1, 2});
     expect_fused("xgemm_fp8 --backend cpu --set MATRIX_CORE=4 --precision 16", 1, {0});
@@ -127,7 +127,7 @@ TEST_SUITE("amd" * doctest::skip(!has_backend("amd"))) {
                        {"v_mfma_f64_16x16x4f64", "global_load_dwordx4", "ds_read_b128"});
   }
 
-  TEST_CASE("so do gfx942, gfx1100 and gfx1201" * doctest::skip(!has_newer_hiprtc())) {
+  TEST_CASE("so do gfx942, gfx1100 and gfx1201" * kSlow * doctest::skip(!has_newer_hiprtc())) {
     const Sandbox box(Caching::own);
     const std::string environment = kWithNewerHiprtc;
     expect_matrix_code(box, environment, "--arch gfx942 --set MATRIX_CORE=2" + kDouble,

@@ -53,7 +53,7 @@ TEST_SUITE("mpi" * doctest::skip(!has_mpi())) {
     CHECK(box.run(fmt::format("{} -n 2 hiptune_xaxpy --mpi --nonsense", kMpirun)).code == 2);
   }
 
-  TEST_CASE("a job whose rank is killed resumes whole, with another number of ranks") {
+  TEST_CASE("a job whose rank is killed resumes whole, with another number of ranks" * kSlow) {
     const Sandbox box;
     write_slow_modes(box, 12);
     const std::string tune =
@@ -82,7 +82,7 @@ TEST_SUITE("mpi" * doctest::skip(!has_mpi())) {
 }
 
 TEST_SUITE("amd" * doctest::skip(!has_backend("amd"))) {
-  TEST_CASE("one search uses four devices, and refuses a mix of models") {
+  TEST_CASE("one search uses four devices, and refuses a mix of models" * kSlow) {
     const Sandbox box;
     write_slow_modes(box, 8);
     const auto tune = [&](const std::string& devices, const std::string& chosen) {

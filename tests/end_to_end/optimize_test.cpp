@@ -41,6 +41,7 @@ void optimizes(bool on_gpu, int length) {
   REQUIRE_MESSAGE(outcome.code == 0, outcome.output);
   CHECK_HAS(outcome.output, "in 3 launches, replayed rightly");
   CHECK_HAS(outcome.output, "times as fast in the program");
+  CHECK(occurrences(outcome.output, "compilation error") == 0);
   CHECK_HAS(box.read("faster.patch"), "\n-#define THREADS 32\r\n+#define THREADS ");
 }
 
@@ -120,6 +121,27 @@ TEST_SUITE("amd" * doctest::skip(!has_backend("amd"))) {
 }
 
 TEST_SUITE("engine") {
+  TEST_CASE("NVRTC gets an excerpt of a program, with each of its knobs" *
+            doctest::skip(!has_backend("nvidia"))) {
+    const Sandbox box;
+    box.write("whole.cu", R"(#include <getopt.h>
+      #include <thrust/device_vector.h>
+      #include <cub/cub.cuh>
+      struct Timer { timespec start; };
+      __global__ void other() { no_such_function(); }
+      __global__ void sum(float* y, ulong n) {
+        __shared__ cub::WarpReduce<float>::TempStorage room;
+        for (ulong i = 0; i < n; ++i) y[i] = cub::WarpReduce<float>(room).Sum(y[i]);
+      })");
+    box.write(
+        "whole.json",
+        R"json({"format": 1, "source": "whole.cu", "excerpt": true, "parameters": {"B": [0, 64]},
+      "edits": [{"file": "whole.cu", "line": 6, "column": 23, "old": "sum", "new": "__launch_bounds__({B}) sum", "when": "B"}],
+      "arguments": [{"name": "y", "type": "float32", "count": 9, "role": "inout"}, {"name": "n", "type": "uint64", "value": 9}],
+      "launch": {"kernel": "sum", "block": [32], "grid": [1]}})json");
+    CHECK_HAS(box.run("hiptune check whole.json --arch sm_90 --compiler runtime").output, "(2 ok)");
+  }
+
   TEST_CASE("optimize and record name what is wrong with their command") {
     const Sandbox box;
     const auto complaint = [&](const std::string& arguments) {

@@ -200,7 +200,7 @@ TEST_SUITE("recovery") {
     CHECK(box.results()["best"]["parameters"]["ITEMS"] == 1);
   }
 
-  TEST_CASE("50 kills of the tuner or a worker lose and repeat nothing") {
+  TEST_CASE("50 kills of the tuner or a worker lose and repeat nothing" * kSlow) {
     constexpr int kKills = 50;
     constexpr int kConfigurations = 24;
     const Sandbox box(Caching::own);

@@ -101,7 +101,7 @@ TEST_SUITE("engine") {
         "8 1 8 0.5 64 128 2 2 ");
   }
 
-  TEST_CASE("Chromium opens the page, sorts and filters" *
+  TEST_CASE("Chromium opens the page, sorts and filters" * kSlow *
             doctest::skip(!has_program("chromium"))) {
     const Sandbox box;
     write_hostile(box, 20'000);

@@ -36,7 +36,7 @@ TEST_SUITE("engine") {
 }
 
 TEST_SUITE("kernels") {
-  TEST_CASE("the sanitizer passes every built-in tuner") {
+  TEST_CASE("the sanitizer passes every built-in tuner" * kSlow) {
     const Sandbox box;
     std::vector<std::string> problems = built_in_tuners();
     for (const char* variant : {"xgemm --precision 16 --seed 1", "xgemm --precision 64 --seed 2"})

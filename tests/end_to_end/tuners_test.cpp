@@ -28,14 +28,14 @@ void expect_every_tuner(const std::string& flags, std::size_t budget, int seed) 
 }
 
 TEST_SUITE("kernels") {
-  TEST_CASE("every tuner in every precision, with waves of 32") {
+  TEST_CASE("every tuner in every precision, with waves of 32" * kSlow) {
     expect_every_tuner("--backend cpu", 3, 1);
   }
-  TEST_CASE("every tuner in every precision, with waves of 64") {
+  TEST_CASE("every tuner in every precision, with waves of 64" * kSlow) {
     expect_every_tuner("--backend cpu --wave-size 64", 3, 2);
   }
 
-  TEST_CASE("awkward sizes and scalars") {
+  TEST_CASE("awkward sizes and scalars" * kSlow) {
     const Sandbox box;
     for (const char* arguments :
          {"xgemm -m 1 -n 2 -k 3 -alpha -1 -beta 0", "xgemm -m 263 -n 31 -k 67 -alpha 0.1 --seed 1",
@@ -68,7 +68,7 @@ TEST_SUITE("engine") {
     }
   }
 
-  TEST_CASE("tune all goes on past a failure, resumes, and hands winners on") {
+  TEST_CASE("tune all goes on past a failure, resumes, and hands winners on" * kSlow) {
     const Sandbox box;
     box.run("mkdir -p out/hiptune_xdot_32.json");
     const std::string command = "hiptune tune all --backend cpu --budget 1 --iters 1 --output out";

@@ -99,4 +99,4 @@ def test_python_has_every_option_of_the_table() -> None:
     with pytest.raises(hiptune.InputError, match=r"^time_limit: it must be positive"):
         hiptune.tune("xaxpy", time_limit=-1)
     with pytest.raises(TypeError, match="budget cannot be 'x'"):
-        hiptune.tune("xaxpy", budget="x")
+        hiptune.tune("xaxpy", budget="x")  # type: ignore[arg-type]

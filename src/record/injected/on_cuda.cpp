@@ -134,8 +134,9 @@ void flush_totals(bool is_last) {
   if (Recorder::instance() == nullptr) return;
   const std::scoped_lock lock(flushing);
   if (has_ended.exchange(is_last || has_ended)) return;
-  if (cuptiActivityFlushAll(is_last ? CUPTI_ACTIVITY_FLAG_FLUSH_FORCED : 0) == CUPTI_SUCCESS)
-    Recorder::instance()->write_totals();
+  // After a kernel's fault this fails, and what has come before still counts.
+  std::ignore = cuptiActivityFlushAll(is_last ? CUPTI_ACTIVITY_FLAG_FLUSH_FORCED : 0);
+  Recorder::instance()->write_totals();
 }
 
 CUptiResult subscribe() {
