@@ -59,7 +59,9 @@ class Flags {
         continue;
       add(name.size() == 1 ? fmt::format("-{0},--{0}", name) : "--" + name, "V",
           fmt::format("Short for {} {}=V", row.flags, name),
-          [name, read = reader_of(row)](Text text, Text flag) { read(name + '=' + text, flag); })
+          [name, read = reader_of(row)](Text text, Text flag) {
+            read(fmt::format("{}={}", name, text), flag);
+          })
           ->group("Problem");
     }
   }

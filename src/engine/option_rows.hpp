@@ -17,11 +17,11 @@ struct Range {
   std::int64_t unit = 1;
 };
 
-inline const Value& of_type(const Value& value, bool is_right, Text where) {
+inline Value of_type(const Value& value, bool is_right, Text where) {
   if (!is_right) throw std::invalid_argument(where + " cannot be " + value.literal());
   return value;
 }
-inline const std::string& text_in(const Value& value, Text where) {
+inline std::string text_in(const Value& value, Text where) {
   return of_type(value, value.is_text(), where).text();
 }
 inline Value::List items_in(const Value& value) {

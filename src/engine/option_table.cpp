@@ -66,10 +66,7 @@ void drop_cache(Settings& all, const Value& value, Text where) {
   if (from_value<bool>(value, {}, where)) all.session.cache_folder.reset();
 }
 
-#define HIPTUNE_AT(path)         \
-  +[](Settings & all) -> auto& { \
-    return all.path;             \
-  }
+#define HIPTUNE_AT(path) (+[](Settings & all) -> auto& { return all.path; })
 
 std::vector<OptionRow> make_table() {
   using enum OptionRow::Commands;

@@ -1,5 +1,7 @@
 #include "problem/source_edits.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "problem/compiler_options.hpp"

@@ -37,6 +37,7 @@ std::vector<std::vector<std::size_t>> parts_of_winner(const Results& results) {
   constexpr int kMostForAllParts = 5;
   const auto indices_of = [&](const Assignment& values) {
     std::vector<std::size_t> indices;
+    indices.reserve(values.size());
     for (const Parameter& parameter : results.run.parameters)
       indices.push_back(std::ranges::find(parameter.values, values[indices.size()].second) -
                         parameter.values.begin());

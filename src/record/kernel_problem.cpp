@@ -161,9 +161,11 @@ void KernelProblem::choose_launches(const LaunchLog& log, const std::string& fun
     const auto is_same = [&](const SavedLaunch& other) {
       return nlohmann::json(other.regions) == nlohmann::json(launch.regions);
     };
-    if (launches_.size() < kMostCalls && launch.obstacle.empty() && changes_memory(launch) &&
-        std::ranges::none_of(launches_, is_same) && (bytes += bytes_in(launch)) <= kCheapBytes)
-      launches_.push_back(launch);
+    if (launches_.size() == kMostCalls || !launch.obstacle.empty() || !changes_memory(launch) ||
+        std::ranges::any_of(launches_, is_same))
+      continue;
+    bytes += bytes_in(launch);
+    if (bytes <= kCheapBytes) launches_.push_back(launch);
   }
 }
 

@@ -110,6 +110,16 @@ bool LaunchKnobs::is_only_for_kernel(std::string_view literal) const {
          });
 }
 
+/// Returns whether any thread could be turned away by a comparison.
+bool LaunchKnobs::has_guard() const {
+  return std::ranges::any_of(statements_in(reach_[0]->body),
+                             [](Tokens statement) {
+                               return (mentions(statement, "if") || mentions(statement, "while")) &&
+                                      (mentions(statement, "<") || mentions(statement, ">"));
+                             }) ||
+         has_stride_of("gridDim") || has_stride_of("blockDim");
+}
+
 /// Returns whether a loop steps by this word, or by a variable that follows from it.
 bool LaunchKnobs::has_stride_of(std::string_view word) const {
   for (const SourceFunction* function : reach_) {
@@ -190,7 +200,7 @@ bool LaunchKnobs::follows(Number& number, const LaunchSite& site) const {
     if (!halved || std::abs(2 * *halved - *at(number.value, kLarge)) > 2 + *halved / 64)
       return false;
     // Without rounding up, the program relies on sizes that the number divides.
-    if (!side.is_known && at(number.value, 2) < 1) number.may_grow = false;
+    if (!side.is_known && (at(number.value, 2) < 1 || !has_guard())) number.may_grow = false;
   }
   return true;
 }
@@ -291,16 +301,17 @@ void LaunchKnobs::add_block_at_sites(ProblemDefinition& problem) {
     const HostFormula side = formula_of(text_, axes_of(text_, site.grid)[0]);
     return !side.is_known && side.text != "n" && side.value({}, 2) == 1 && side.value({}, 3) == 1;
   });
-  const std::string values =
-      values_around(own, 1, rounds_up || has_stride_of("gridDim") ? kMostThreads : 0);
+  const std::string values = values_around(
+      own, 1, (rounds_up && has_guard()) || has_stride_of("gridDim") ? kMostThreads : 0);
   if (values.empty()) return;
   block_parameter_ = add_parameter(problem, "BLOCK", values);
   for (const LaunchSite& site : sites_) {
     const std::string when = fmt::format("{} != {}", block_parameter_, own);
-    problem.edits.push_back(text_.edit(span_of(site.grid),
-                                       fmt::format("(dim3({0}).x * {1}ULL + {{{2} - 1}}) / {{{2}}}",
-                                                   span_of(site.grid), own, block_parameter_),
-                                       when));
+    problem.edits.push_back(
+        text_.edit(span_of(site.grid),
+                   fmt::format("(dim3({0}).x * size_t(dim3({1}).x) + {{{2} - 1}}) / {{{2}}}",
+                               span_of(site.grid), span_of(site.block), block_parameter_),
+                   when));
     problem.edits.push_back(text_.edit(span_of(site.block), '{' + block_parameter_ + '}', when));
   }
 }
@@ -331,7 +342,7 @@ void LaunchKnobs::add_to(ProblemDefinition& problem) {
   const bool may_rewrite =
       has_only_global_index() && std::ranges::all_of(sites_, [&](const LaunchSite& site) {
         return text_.may_edit(site.grid[0]) && !mentions(site.grid, "{") &&
-               axes_of(text_, site.grid)[1].empty();
+               !mentions(site.block, "{") && axes_of(text_, site.grid)[1].empty();
       });
   if (may_rewrite && numbers_.empty()) add_block_at_sites(problem);
   if (may_rewrite && has_stride_of("gridDim")) add_grid(problem);

@@ -40,6 +40,7 @@ class LaunchKnobs {
   void add_block_at_sites(ProblemDefinition& problem);
   void add_grid(ProblemDefinition& problem);
   bool has_only_global_index() const;
+  bool has_guard() const;
   bool has_stride_of(std::string_view word) const;
   bool kernel_mentions(std::string_view word) const;
   std::string formula_text(Tokens tokens) const {

@@ -112,9 +112,8 @@ struct KernelName {
     if (instance.starts_with("void ")) instance.erase(0, instance.find(' ') + 1);
     int depth = 0;
     for (std::size_t at = instance.ends_with(')') ? instance.size() : 0; at-- > 0;) {
-      if ((depth += static_cast<int>(instance[at] == ')') - static_cast<int>(instance[at] == '(')) >
-          0)
-        continue;
+      depth += static_cast<int>(instance[at] == ')') - static_cast<int>(instance[at] == '(');
+      if (depth > 0) continue;
       parameters = instance.substr(at);
       instance.erase(at);
       break;

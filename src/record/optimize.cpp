@@ -165,6 +165,9 @@ Patch optimize_program(Session& session, const ProgramCommand& command, const Op
   // A change may make the program hang.
   if (!command.run_limit_s) runner.command.run_limit_s = 30 + 10 * recording.log.seconds;
   PatchProof(recording, runner, copy).narrow(changes, notes);
+  // A build may write outside the copy, as to ../bin, and must leave nothing patched there.
+  copy.set_files({});
+  runner.build();
   Patch patch = patch_of(changes, copy.path(), "in the program", std::move(notes));
   double before = 0;
   double after = 0;

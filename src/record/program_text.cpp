@@ -224,8 +224,12 @@ bool ProgramText::may_edit(std::string_view part) const {
   return *file_with(part).path.lexically_relative(folder_).begin() != "..";
 }
 
+std::string_view ProgramText::text_before(std::string_view part) const {
+  return {std::string_view(file_with(part).text).begin(), part.begin()};
+}
+
 std::string_view ProgramText::indent_of(std::string_view part) const {
-  const std::string_view before(file_with(part).text.data(), part.data());
+  const std::string_view before = text_before(part);
   return before.substr(before.rfind('\n') + 1);
 }
 
@@ -233,7 +237,7 @@ SourceEdit ProgramText::edit(std::string_view part, std::string new_text,
                              const std::string& when) const {
   const File& file = file_with(part);
   return {.file = file.path,
-          .line = static_cast<std::size_t>(std::count(file.text.data(), part.data(), '\n')) + 1,
+          .line = static_cast<std::size_t>(std::ranges::count(text_before(part), '\n')) + 1,
           .column = indent_of(part).size() + 1,
           .old_text = std::string(part),
           .new_text = std::move(new_text),

@@ -96,6 +96,7 @@ class ProgramText {
   void index_directive(std::string_view token);
   void index_variables(Tokens tokens);
   bool is_reassigned(const NameDefinition& definition) const;
+  std::string_view text_before(std::string_view part) const;
   const File& file_with(std::string_view part) const;
 
   Path folder_;

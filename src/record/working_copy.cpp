@@ -39,7 +39,8 @@ void WorkingCopy::copy(const Path& from, const Path& to, bool is_cmake_tree) {
       fs::create_directory(own);
       copy(entry, own, is_cmake_tree);
     } else if (entry.is_regular_file()) {
-      if ((bytes_ += entry.file_size()) > kMostBytes)
+      bytes_ += entry.file_size();
+      if (bytes_ > kMostBytes)
         throw InputError(fmt::format(
             "{} holds over 16 GiB, which is too much to copy; use `record`, `tune` and `apply`",
             original_.string()));

@@ -32,7 +32,8 @@ std::size_t bytes_that_fit(std::string_view text, std::size_t width) {
   std::size_t used = 0;
   for (std::string_view rest = text; !rest.empty();) {
     const std::size_t taken = text.size() - rest.size();
-    if ((used += take_character(rest)) > width && taken > 0) return taken;
+    used += take_character(rest);
+    if (used > width && taken > 0) return taken;
   }
   return text.size();
 }

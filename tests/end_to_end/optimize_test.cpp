@@ -33,8 +33,9 @@ void optimizes(bool on_gpu, int length) {
   const ProgramBox box(on_gpu);
   const Outcome outcome = box.in_program(fmt::format(R"(
     sed -i 's/$/\r/' kernels.h
-    cksum * > ../before
-    hiptune optimize --backend $BACKEND --budget {1} --output ../faster.patch --build "$MAKE" -- $PWD/main {0} || exit
+    cksum * | tee ../last > ../before
+    hiptune optimize --backend $BACKEND --budget {1} --output ../faster.patch --build "$MAKE && cp kernels.h ../last" -- $PWD/main {0} || exit
+    cmp kernels.h ../last || exit
     cksum * | cmp - ../before || exit
     $MAKE && ./main {0} > ../expected && patch -p1 --binary < ../faster.patch && $MAKE && ./main {0} | cmp - ../expected)",
                                                      length, on_gpu ? 40 : 12));

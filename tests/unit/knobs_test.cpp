@@ -57,6 +57,14 @@ TEST_SUITE("unit") {
           "[256, 32, 64, 128]");
   }
 
+  TEST_CASE("a kernel that turns no thread away gets no larger block") {
+    CHECK(
+        Knobs(
+            R"(__global__ void copy(float* y, int n) { y[blockIdx.x * blockDim.x + threadIdx.x] = 1; }
+      void run(float* y, int n) { copy<<<(n + 255) / 256, 256>>>(y, n); })")
+            .values.at("BLOCK") == "[256, 32, 64, 128]");
+  }
+
   TEST_CASE("a constant that other code reads stays, and only the launch changes") {
     for (const char* other : {"float z[T];", "other<<<1, T>>>();", "printf(\"%d\", T);"}) {
       const Knobs knobs = knobs_with_host(
