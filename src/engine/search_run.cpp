@@ -252,6 +252,10 @@ void SearchRun::begin() {
   observers_.on_start(results_);
   // The caller's list of results may move once this run has begun.
   setup_.series = {};
+  // A gain is measured against the user's own values, so a model that knows no better starts there.
+  if (plan_.strategy == StrategyKind::model && instance().problem().records.empty() &&
+      search_options_.warm_start.empty())
+    search_options_.first.push_back(results_.run.baseline);
   strategy_ = make_strategy(plan_.strategy, instance().space(), search_options_);
   scheduler_.emplace(pipeline_, *recorder_, *strategy_, plan_, setup_.start);
 }
@@ -259,9 +263,6 @@ void SearchRun::begin() {
 void SearchRun::add_what_is_known() {
   // Where every configuration is tried anyway, their order is of no account.
   if (plan_.strategy == StrategyKind::exhaustive && plan_.covers(instance().space())) return;
-  // A gain is measured against the user's own values, so the model may not pass them over.
-  if (plan_.strategy == StrategyKind::model && instance().problem().records.empty())
-    search_options_.first.push_back(results_.run.baseline);
   warm_start_from_sizes(setup_.series.earlier_sizes, instance(), search_options_);
   if (plan_.strategy != StrategyKind::model || setup_.options.without_priors) return;
   if (const auto shipped = shipped_database_for(instance().problem(), instance().target().is_gpu()))

@@ -178,9 +178,10 @@ std::vector<Results> tune_program(Session& session, const RecordedProgram& progr
     std::filesystem::remove(record::parts_file(program, *kernel));
     const Results& found = all.emplace_back(session.tune(problem, own));
     if (found.stop_reason == StopReason::interrupted) break;
-    if (!found.best() || found.baseline() == nullptr ||
-        found.baseline()->time_ms() <
-            record::kLeastGain * found.trials[found.best()->trial].time_ms().value())
+    if (!found.best() ||
+        (found.baseline() != nullptr &&
+         found.baseline()->time_ms() <
+             record::kLeastGain * found.trials[found.best()->trial].time_ms().value()))
       continue;
     const Options parts{.parameter_values = own.parameter_values,
                         .strategy = StrategyKind::exhaustive,

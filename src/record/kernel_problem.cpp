@@ -146,7 +146,7 @@ void KernelProblem::choose_launches(const LaunchLog& log, const std::string& fun
     const std::string obstacle = !saved.empty() ? saved[0].obstacle
                                  : total.is_in_graph
                                      ? "it is launched in a graph, which is not recorded"
-                                     : "it is launched in too many ways";
+                                     : "some of its launches were not saved";
     if (!obstacle.empty() && remark_.empty()) remark_ = obstacle;
     if (!obstacle.empty() ||
         (!launches_.empty() &&

@@ -22,11 +22,12 @@ double launch_time_in(const LaunchLog& log, const std::string& function) {
              : kernel->milliseconds / static_cast<double>(kernel->launches);
 }
 
-/// A line that both of the program's own runs print must come again, unless it tells of speed.
+/// A line that both of the program's own runs print must come again, unless it tells of speed or
+/// time.
 std::optional<std::string> difference_in_output(const LaunchLog& first, const LaunchLog& second,
                                                 const LaunchLog& changed) {
   static const std::regex kOfSpeed(
-      R"(time|sec|elapsed|took|(\b|\d)[mun]?s\b|/s|flop|ops\b|throughput|bandwidth|speed|\brate|perf|latency|cycle)",
+      R"(time|sec|elapsed|took|(\b|\d)[mun]?s\b|/s|flop|ops\b|throughput|bandwidth|speed|\brate|perf|latency|cycle|\d:\d\d)",
       std::regex::icase);
   static const std::regex kVerdict("pass|fail|error|success|correct|match|valid",
                                    std::regex::icase);

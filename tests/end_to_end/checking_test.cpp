@@ -25,8 +25,12 @@ void expect_verdicts(const std::string& backend, const std::string& name, const 
 void expect_faults_to_be_caught(const std::string& backend) {
   for (const char* name :
        {"gelu_bf16", "gemm_f16", "hist", "inputs_f32", "max_f32", "memo_device", "ref_half_nan",
-        "ref_noop", "sgd_bf16", "skip_output", "skip_workspace", "softmax_f32"})
+        "sgd_bf16", "skip_output", "skip_workspace", "softmax_f32"})
     expect_verdicts(backend, name, "wrong_result");
+  const Outcome no_reference =
+      Sandbox().run("hiptune tune checking/ref_noop.json --backend " + backend);
+  CHECK(no_reference.code == 1);
+  CHECK_HAS(no_reference.output, "the reference writes nothing");
 }
 
 void expect_other_orders_to_pass(const std::string& backend) {

@@ -14,7 +14,7 @@ TEST_SUITE("engine") {
     CHECK(occurrences(outcome.output, "results match\n") == 8);
     CHECK(occurrences(outcome.output, "\033") == 0);
     CHECK_HAS(outcome.output, "say nothing about a GPU");
-    CHECK_HAS(outcome.output, "as fast as the median");
+    CHECK_HAS(outcome.output, "the baseline");
     CHECK_HAS(outcome.output, "Wrote hiptune_scale_32.json");
 
     const Json file = Json::parse(box.read("hiptune_scale_32.json"));
