@@ -66,7 +66,7 @@ TEST_SUITE("amd" * doctest::skip(!has_backend("amd"))) {
     }
   }
 
-  TEST_CASE("the compiler's words are shown where it can build nothing" *
+  TEST_CASE("the compiler's words are shown where it can build nothing" * kSlow *
             doctest::skip(!has_newer_hiprtc())) {
     const Outcome outcome =
         Sandbox(Caching::own)
@@ -102,7 +102,7 @@ TEST_SUITE("amd" * doctest::skip(!has_backend("amd"))) {
     CHECK(box.trials_by("MODE")[1]["status"] == "pruned");
   }
 
-  TEST_CASE("the flush follows the chip or its flag, and the results record it") {
+  TEST_CASE("the flush follows the chip or its flag, and the results record it" * kSlow) {
     const Sandbox box;
     const auto flushed = [&](const std::string& flags) {
       tune_on_stand_in(box, "STAND_IN_ARCHITECTURE=gfx1032", "--fresh --cache cold " + flags);

@@ -147,7 +147,7 @@ TEST_SUITE("engine") {
     CHECK_HAS(box.tune("problem.json", 1), "the cpu backend has no clusters");
   }
 
-  TEST_CASE("every kind of argument and launch compiles for NVIDIA" *
+  TEST_CASE("every kind of argument and launch compiles for NVIDIA" * kSlow *
             doctest::skip(!has_backend("nvidia"))) {
     const Sandbox box;
     for (const auto state : {+[](const Sandbox& in) { state_job(in); }, state_linear_texture,

@@ -109,7 +109,8 @@ TEST_SUITE("engine") {
     CHECK(occurrences(box.tune("scale.json --budget 2"), "results match") == 2);
   }
 
-  TEST_CASE("compiled code is cached by content, and a damaged cache only costs the compile") {
+  TEST_CASE("compiled code is cached by content, and a damaged cache only costs the compile" *
+            kSlow) {
     const Sandbox box(Caching::own);
     const auto cached = [&](const std::string& flags) {
       return occurrences(box.tune("scale.json --set BLOCK=64 " + flags), "cached");

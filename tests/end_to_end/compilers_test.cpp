@@ -93,7 +93,7 @@ TEST_SUITE("amd" * doctest::skip(!has_backend("amd"))) {
     expect_launch_bounds_to_prune("gfx90a");
   }
 
-  TEST_CASE("on AMD, the cache notices a header that the compiler found") {
+  TEST_CASE("on AMD, the cache notices a header that the compiler found" * kSlow) {
     expect_an_edited_header_to_count("gfx90a", "-isystem inc");
   }
 
@@ -107,7 +107,7 @@ TEST_SUITE("amd" * doctest::skip(!has_backend("amd"))) {
 }
 
 TEST_SUITE("engine" * doctest::skip(!has_backend("nvidia"))) {
-  TEST_CASE("what nvcc compiles is taken as it stands") {
+  TEST_CASE("what nvcc compiles is taken as it stands" * kSlow) {
     expect_plain_cases_to_compile(".cu", "sm_90");
   }
 
@@ -137,7 +137,7 @@ TEST_SUITE("engine" * doctest::skip(!has_backend("nvidia"))) {
     expect_odd_folders_to_stay_text("sm_90");
   }
 
-  TEST_CASE("NVRTC keeps the vendor's libraries that it can compile") {
+  TEST_CASE("NVRTC keeps the vendor's libraries that it can compile" * kSlow) {
     const Sandbox box;
     for (const char* file : {"cub.cu", "cuda-groups.cu", "cuda-std.cu"}) {
       state_plain_case(box, file);

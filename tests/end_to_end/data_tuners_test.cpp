@@ -84,7 +84,9 @@ void expect_both_compile(const std::string& architecture) {
 }
 
 TEST_SUITE("kernels") {
-  TEST_CASE("each sparse format on random matrices") { expect_random_matrices("--backend cpu", 2); }
+  TEST_CASE("each sparse format on random matrices" * kSlow) {
+    expect_random_matrices("--backend cpu", 2);
+  }
   TEST_CASE("random shapes and permutations") { expect_random_tensors("--backend cpu", 3); }
 
   TEST_CASE("the sanitizer passes the sparse formats and the transposes") {

@@ -20,7 +20,7 @@ TEST_SUITE("kernels") {
     CHECK_HAS(box.tune("problem.json --iters 1 --arg one=2", 1), "false_line[0] is");
   }
 
-  TEST_CASE("the cpu backend runs files that were written for hipcc and nvcc") {
+  TEST_CASE("the cpu backend runs files that were written for hipcc and nvcc" * kSlow) {
     const Sandbox box;
     const std::map<std::string, std::string> lacking{{"cub.cu", "does not have CUB"},
                                                      {"rocprim.hip", "does not have rocPRIM"}};

@@ -61,7 +61,8 @@ TEST_SUITE("engine") {
     }
   }
 
-  TEST_CASE("a winner is checked once for a class of sizes, in the first process that needs it") {
+  TEST_CASE("a winner is checked once for a class of sizes, in the first process that needs it" *
+            kSlow) {
     const Sandbox box;
     plant(box, 3);
     tune_into_database(box);

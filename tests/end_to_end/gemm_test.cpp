@@ -117,7 +117,7 @@ TEST_SUITE("kernels") {
 }
 
 TEST_SUITE("amd" * doctest::skip(!has_backend("amd"))) {
-  TEST_CASE("gfx90a gets matrix instructions and wide loads, and does not spill") {
+  TEST_CASE("gfx90a gets matrix instructions and wide loads, and does not spill" * kSlow) {
     const Sandbox box(Caching::own);
     const std::string flags = "--arch gfx90a --set MATRIX_CORE=2";
     expect_matrix_code(box, "", flags + kNarrow + "16",
@@ -157,7 +157,7 @@ TEST_SUITE("amd" * doctest::skip(!has_backend("amd"))) {
 }
 
 TEST_SUITE("engine") {
-  TEST_CASE("NVRTC builds the matrix and asynchronous variants" *
+  TEST_CASE("NVRTC builds the matrix and asynchronous variants" * kSlow *
             doctest::skip(!has_backend("nvidia"))) {
     for (const char* flags :
          {"sm_80 --precision 64 --set MATRIX_CORE=1", "sm_90 --precision 64 --set MATRIX_CORE=1",
@@ -169,7 +169,7 @@ TEST_SUITE("engine") {
     }
   }
 
-  TEST_CASE("the kernels fed by TMA keep their sums in registers" *
+  TEST_CASE("the kernels fed by TMA keep their sums in registers" * kSlow *
             doctest::skip(!has_backend("nvidia"))) {
     const Sandbox box;
     for (const char* variant :

@@ -73,7 +73,7 @@ TEST_SUITE("engine") {
     CHECK_HAS(box.read("two.json"), "#pragma unroll {UNROLL_5}");
   }
 
-  TEST_CASE("init drafts every kind of argument") {
+  TEST_CASE("init drafts every kind of argument" * kSlow) {
     CHECK_HAS(draft_case("default-argument").argument("gain"), R"("value":2)");
     CHECK_HAS(draft_case("optional-pointer").argument("bias"), R"("type":"null")");
     CHECK_HAS(draft_case("pointer-table").argument("x"), R"("type":"pointers")");

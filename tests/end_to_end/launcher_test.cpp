@@ -187,7 +187,8 @@ TEST_SUITE("engine") {
 }
 
 TEST_SUITE("amd" * doctest::skip(!has_backend("amd"))) {
-  TEST_CASE("an application on the stand-in captures, tunes and launches, in threads and graphs") {
+  TEST_CASE("an application on the stand-in captures, tunes and launches, in threads and graphs" *
+            kSlow) {
     check_application(fmt::format("{} launcher_application_amd", kWithStandIn));
   }
 
@@ -202,7 +203,7 @@ TEST_SUITE("amd" * doctest::skip(!has_backend("amd"))) {
     CHECK_HAS(outcome.output, "on the second: 1\ntuned: 0\n");
   }
 
-  TEST_CASE("the example runs on the stand-in, and releases all") {
+  TEST_CASE("the example runs on the stand-in, and releases all" * kSlow) {
     const Sandbox box;
     box.run(fmt::format(
         "{} hiptune_xgemm -m 70 -n 33 -k 20 --budget 1 --cache warm --iters 2 --output out.json; "

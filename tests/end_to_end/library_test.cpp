@@ -63,7 +63,8 @@ TEST_SUITE("engine") {
     CHECK(trials[3]["message"] == "too far");
   }
 
-  TEST_CASE("one session checks, sanitizes and tunes, after a search that hung was cancelled") {
+  TEST_CASE("one session checks, sanitizes and tunes, after a search that hung was cancelled" *
+            kSlow) {
     const Sandbox box;
     box.problem(R"({"parameters": {"BLOCK": [64], "ITEMS": [1]}})",
                 scale_kernel("for (volatile int spin = 1; spin;) {}"));

@@ -63,7 +63,7 @@ TEST_SUITE("engine") {
     }
   }
 
-  TEST_CASE("arguments that do not fit the kernel get a message") {
+  TEST_CASE("arguments that do not fit the kernel get a message" * kSlow) {
     const Sandbox box;
     for (const auto& [arguments, part] : std::map<std::string, std::string>{
              {R"(["n", "alpha", "x"])", "takes more arguments than the 3"},

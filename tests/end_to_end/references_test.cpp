@@ -167,7 +167,7 @@ TEST_SUITE("kernels") {
     CHECK_HAS(box.tune("problem.json"), "results match");
   }
 
-  TEST_CASE("xgemm's reference with transposes and leading dimensions") {
+  TEST_CASE("xgemm's reference with transposes and leading dimensions" * kSlow) {
     for (const CBLAS_TRANSPOSE on_a : {CblasNoTrans, CblasTrans}) {
       const CBLAS_TRANSPOSE on_b = on_a == CblasTrans ? CblasNoTrans : CblasTrans;
       expect_reference("xgemm",
@@ -187,7 +187,7 @@ TEST_SUITE("kernels") {
     }
   }
 
-  TEST_CASE("the reference of xgemm_fused and xgemm_fp8, with each epilogue") {
+  TEST_CASE("the reference of xgemm_fused and xgemm_fp8, with each epilogue" * kSlow) {
     constexpr int kStrideA = 800;
     constexpr int kStrideC = 300;
     const std::array<double (*)(double, double), 4> epilogues{

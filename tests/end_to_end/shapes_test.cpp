@@ -59,7 +59,7 @@ TEST_SUITE("engine") {
         tried.contains(box.results("out/kept/hiptune_scale_32_n4000.json")["best"]["parameters"]));
   }
 
-  TEST_CASE("a sparse space is counted exactly") {
+  TEST_CASE("a sparse space is counted exactly" * kSlow) {
     for (const auto& [names, constraint, size] :
          {std::tuple<std::string, std::string, int>{"XYZ", "X * Y * Z == 256", 45},
           {"XYZW", "X * Y * Z * W == 256", 165},

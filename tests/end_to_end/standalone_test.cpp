@@ -63,7 +63,7 @@ TEST_SUITE("engine") {
 }
 
 TEST_SUITE("amd" * doctest::skip(!has_backend("amd"))) {
-  TEST_CASE("a header with code runs a GEMM's launches with nothing but the runtime") {
+  TEST_CASE("a header with code runs a GEMM's launches with nothing but the runtime" * kSlow) {
     const Sandbox box;
     box.write("main.cpp", R"(#include <cstdio>
       #include "gpu_memory.hpp"

@@ -158,7 +158,7 @@ class User {
 };
 
 TEST_SUITE("recovery") {
-  TEST_CASE("no sequence of commands loses a measurement or offers what was found wrong") {
+  TEST_CASE("no sequence of commands loses a measurement or offers what was found wrong" * kSlow) {
     int lookups = 0;
     for (const std::uint64_t seed : {1, 2, 3, 4}) {
       User user(seed);

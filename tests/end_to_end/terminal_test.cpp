@@ -28,7 +28,7 @@ std::string screen_of(const Sandbox& box, const std::string& command, std::size_
 }
 
 TEST_SUITE("engine") {
-  TEST_CASE("the GEMM's table fits a terminal, with its fixed parameters above it") {
+  TEST_CASE("the GEMM's table fits a terminal, with its fixed parameters above it" * kSlow) {
     const Sandbox box;
     for (const std::size_t width : {80, 120, 200}) {
       const std::string screen = screen_of(

@@ -55,7 +55,7 @@ TEST_SUITE("engine" * doctest::skip(!has_backend("nvidia"))) {
               "| compiles\n");
   }
 
-  TEST_CASE("an old driver and exclusive mode are named, and workers stay out of MPS") {
+  TEST_CASE("an old driver and exclusive mode are named, and workers stay out of MPS" * kSlow) {
     const std::string output =
         Sandbox()
             .run(kWithOldDriver + "CUDA_MPS_PIPE_DIRECTORY=shared hiptune doctor --backend nvidia")
