@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 
 #include "problem/instance.hpp"
@@ -32,30 +31,32 @@ Assignment changed_values(const Trial& trial, const RunInfo& run) {
   return changed;
 }
 
-/// Returns the baseline, the winner, and the configurations that have some of the winner's changes.
-std::vector<std::vector<std::size_t>> parts_of_winner(const Results& results) {
-  constexpr int kMostForAllParts = 5;
-  const auto indices_of = [&](const Assignment& values) {
-    std::vector<std::size_t> indices;
-    indices.reserve(values.size());
-    for (const Parameter& parameter : results.run.parameters)
-      indices.push_back(std::ranges::find(parameter.values, values[indices.size()].second) -
-                        parameter.values.begin());
-    return indices;
-  };
-  const std::vector<std::size_t> own = indices_of(results.run.baseline);
-  const std::vector<std::size_t> won = indices_of(results.winner().value().parameters);
-  const int changes = static_cast<int>(changed_values(*results.winner(), results.run).size());
-  std::vector<std::vector<std::size_t>> parts;
-  for (unsigned kept = 0; kept < 1U << changes; ++kept) {
-    if (changes > kMostForAllParts && std::popcount(kept) > 1 && std::popcount(kept) < changes - 1)
-      continue;
-    std::vector<std::size_t>& part = parts.emplace_back(own);
-    for (std::size_t i = 0, bit = 0; i < own.size(); ++i) {
-      if (own[i] != won[i] && (kept >> bit++ & 1) != 0) part[i] = won[i];
-    }
+/// Limits a search to the baseline, the winner, and what has some of the winner's changes.
+Options with_parts_of_winner(const Results& results, Options options) {
+  constexpr std::size_t kMostForAllParts = 5;
+  const Assignment won = results.winner().value().parameters;
+  std::vector<std::size_t> changed;
+  for (std::size_t i = 0; i < won.size(); ++i) {
+    const auto& [name, own] = results.run.baseline.at(i);
+    if (own != won[i].second) changed.push_back(i);
+    options.parameter_values.emplace_back(
+        name, own != won[i].second ? Value::List{own, won[i].second} : Value::List{own});
   }
-  return parts;
+  std::set<std::vector<std::size_t>> parts{std::vector<std::size_t>(won.size())};
+  for (const std::size_t knob : changed) {
+    for (std::vector<std::size_t> part : std::set(parts)) {
+      part[knob] = 1;
+      parts.insert(part);
+    }
+    // Of many changes, each is tried alone, and left out alone.
+    const auto so_far = std::ranges::find(changed, knob) - changed.begin() + 1;
+    std::erase_if(parts, [&](const std::vector<std::size_t>& part) {
+      const auto kept = std::ranges::count(part, 1);
+      return changed.size() > kMostForAllParts && kept > 1 && kept < so_far - 1;
+    });
+  }
+  options.configurations.assign(parts.begin(), parts.end());
+  return options;
 }
 
 /// Of the trials that are about as fast as the winner, returns the one with the fewest changes.
@@ -89,6 +90,11 @@ std::optional<KernelChange> change_of(const RecordedProgram& program,
   const Trial& chosen = simplest_of(results);
   const double gain = results.baseline()->timing.value().time / chosen.timing.value().time;
   if (gain < kLeastGain) return std::nullopt;
+  for (const auto& [name, value] : changed_values(chosen, results.run)) {
+    if (!validated.edit_parameters.contains(name))
+      throw InputError(fmt::format("{}: no edit reads {}, so a patch could not hold its value",
+                                   validated.origin.file.string(), name));
+  }
   const Instance instance(validated, {}, results.run.target);
   return KernelChange{kernel.name, changed_values(chosen, results.run),
                       edits_for(validated, instance.scope_with(chosen.parameters)), gain,
@@ -183,14 +189,13 @@ std::vector<Results> tune_program(Session& session, const RecordedProgram& progr
          found.baseline()->time_ms() <
              record::kLeastGain * found.trials[found.best()->trial].time_ms().value()))
       continue;
-    const Options parts{.parameter_values = own.parameter_values,
-                        .strategy = StrategyKind::exhaustive,
-                        .compiler = own.compiler,
-                        .timing = own.timing,
-                        .output = record::parts_file(program, *kernel),
-                        .fresh = true,
-                        .stop = own.stop,
-                        .configurations = record::parts_of_winner(found)};
+    const Options parts =
+        record::with_parts_of_winner(found, {.strategy = StrategyKind::exhaustive,
+                                             .compiler = own.compiler,
+                                             .timing = own.timing,
+                                             .output = record::parts_file(program, *kernel),
+                                             .fresh = true,
+                                             .stop = own.stop});
     if (session.tune(problem, parts).stop_reason != StopReason::interrupted) continue;
     all.back().stop_reason = StopReason::interrupted;
     break;

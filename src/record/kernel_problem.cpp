@@ -31,6 +31,13 @@ std::map<Path, BuildFlags> sources_in(const Path& folder) {
   return units;
 }
 
+/// The folder's other files have names that a kernel could have too.
+std::string file_name_for(const std::string& function) {
+  const bool is_taken =
+      function == "recording" || function == "compile_commands" || function.starts_with("hiptune_");
+  return function + (is_taken ? ".kernel.json" : ".json");
+}
+
 bool has_atomics(const ProgramText& text, const SourceFunction& kernel) {
   return std::ranges::any_of(text.reach_of(kernel), [](const SourceFunction* function) {
     return lower_case(span_of(function->body)).find("atomic") != std::string::npos;
@@ -109,7 +116,7 @@ KernelProblem::KernelProblem(Session& session, const ProgramSources& sources, co
     problem_ = {.name = function,
                 .source = unit,
                 .compile_commands = sources.compile_commands,
-                .origin = {folder / (function + ".json")},
+                .origin = {folder / file_name_for(function)},
                 .excerpt = true};
     check_.emplace(session, problem_, has_atomics(sources.text, *definitions[0]), stop);
     try {

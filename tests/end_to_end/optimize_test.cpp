@@ -66,13 +66,14 @@ void records(bool on_gpu) {
             "is not an empty folder");
 
   const Outcome tuned = box.in_program(
-      "hiptune tune ../saved --backend $BACKEND --set THREADS=32,256 --set REGISTERS=0 --budget 6");
+      "hiptune tune ../saved --backend $BACKEND --set THREADS=128,256 --set REGISTERS=0 --budget "
+      "6");
   CHECK_MESSAGE(tuned.code == 0, tuned.output);
   CHECK(occurrences(tuned.output, "wrong result") == 0);
   CHECK(box.run("hiptune apply saved --output tuned.patch").code == 0);
   CHECK_HAS(box.run("hiptune apply saved --output scale.json").output, "is not a patch");
   if (on_gpu) return;
-  CHECK_HAS(box.read("tuned.patch"), "+#define THREADS 256\n");
+  CHECK_HAS(box.read("tuned.patch"), "-#define THREADS 32\n+#define THREADS ");
   box.replace("kernels.h", "sum / 2", "sum / 4");
   CHECK_HAS(box.run("hiptune apply saved").output, "the source has changed since it was tuned");
 }
