@@ -7,8 +7,8 @@ find_package(nanobind CONFIG REQUIRED)
 
 # It sees only the public headers. From Python 3.12 on, one build serves all later versions.
 nanobind_add_module(_native STABLE_ABI NOMINSIZE NB_SUPPRESS_WARNINGS
-                    arrays.cpp call_reader.cpp dispatcher.cpp memory.cpp module.cpp problems.cpp
-                    searches.cpp values.cpp)
+                    arrays.cpp call_reader.cpp dispatcher.cpp memory.cpp
+                    module.cpp problems.cpp searches.cpp values.cpp)
 target_link_libraries(_native PRIVATE hiptune::hiptune)
 # With RUNPATH, the module would bring the system's libstdc++ into a conda environment, whose own
 # packages need a newer one.
@@ -37,4 +37,6 @@ install(DIRECTORY ${PROJECT_BINARY_DIR}/share/hiptune DESTINATION share ${in_whe
 # The GPU workers need only their vendors' libraries beyond these. Every system has the ones left out.
 install(RUNTIME_DEPENDENCY_SET needed DESTINATION lib ${in_wheel}
         PRE_EXCLUDE_REGEXES "^ld-" "^lib(c|m|dl|rt|pthread|gcc_s|stdc\\+\\+|z)\\.so")
-install(SCRIPT without_links.cmake ${in_wheel})
+cmake_path(GET Python_EXECUTABLE PARENT_PATH python_programs)
+find_program(patchelf patchelf HINTS ${python_programs} REQUIRED NO_CACHE)
+install(CODE "set(PATCHELF \"${patchelf}\")" SCRIPT bundled_libraries.cmake ${in_wheel})

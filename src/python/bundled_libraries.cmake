@@ -7,3 +7,8 @@ foreach(library ${libraries})
     file(RENAME ${file} ${library})
   endif()
 endforeach()
+
+# A program's search path does not serve what its libraries need in turn, such as libmagic's liblzma.
+file(GLOB libraries ${CMAKE_INSTALL_PREFIX}/lib/*)
+list(FILTER libraries EXCLUDE REGEX "/libhiptune[^/]*$")
+execute_process(COMMAND ${PATCHELF} --set-rpath $ORIGIN ${libraries} COMMAND_ERROR_IS_FATAL ANY)
