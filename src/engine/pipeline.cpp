@@ -4,6 +4,7 @@
 #include <random>
 #include <set>
 
+#include "engine/external_launch.hpp"
 #include "engine/limits.hpp"
 #include "measure/evaluator.hpp"
 #include "model/architectures.hpp"
@@ -72,9 +73,17 @@ std::string first_kernel_of(const Workload& workload) {
   return launch == workload.launches.end() ? std::string() : launch->kernel;
 }
 
-Pipeline::Pipeline(const Instance& instance, CompilePool& pool, std::vector<DeviceWorker*> devices,
-                   Trace& trace)
-    : instance_(instance), pool_(pool), devices_(std::move(devices)), trace_(trace) {}
+Pipeline::Pipeline(const Instance& instance, SessionState& session,
+                   std::vector<DeviceWorker*> devices, const std::stop_token& stop)
+    : instance_(instance),
+      session_pool_(session.compilers(instance.target().backend, stop)),
+      forked_(
+          instance.problem().host.compiler
+              ? session.fork_compilers(*instance.problem().host.compiler, instance.target().backend)
+              : nullptr),
+      pool_(forked_ ? forked_->pool() : session_pool_),
+      devices_(std::move(devices)),
+      trace_(session.trace()) {}
 
 CompileRequest Pipeline::request_for(const Assignment& parameters, const Workloads& workloads,
                                      const CodeStyle& style) const {
@@ -131,15 +140,17 @@ CompilerChoice Pipeline::prepare(const Instance& judge, const Options& options, 
             .reference_is_baseline = !devices_.empty() && judge.needs_baseline(),
             .is_of_call = problem.call.has_value(),
             .data_seed = options.data_seed.value_or(std::random_device()()),
-            .energy = task == Task::tune ? options.energy : EnergyOf::none};
+            .energy = task == Task::tune ? options.energy : EnergyOf::none,
+            .is_external = forked_ != nullptr};
+  is_setting_up_ = true;
   // A run that was refused may have left compiles behind.
-  pool_.cancel();
+  session_pool_.cancel();
   pool_.reset_timeout();
   if (!devices_.empty()) require_room(setup_);
   // Where nothing is measured, compiling the utility kernels still shows whether the compiler knows
   // the target.
-  utilities_ticket_ =
-      pool_.submit(UtilityKernels::compile_request(setup_.target), CompilePool::Purpose::other);
+  utilities_ticket_ = session_pool_.submit(UtilityKernels::compile_request(setup_.target),
+                                           CompilePool::Purpose::other);
   std::optional<CompilerChooser> for_reference;
   const RequestMaker reference_request = [&](const CodeStyle& style) {
     return judge.reference_request(style);
@@ -167,74 +178,22 @@ CompilerChoice Pipeline::prepare(const Instance& judge, const Options& options, 
     std::ranges::move(judge.baselines(), std::back_inserter(baselines_));
     take_next_baseline();
   }
+  // A journal's fingerprint names the baseline. A vote has no journal, so its compiles can begin.
+  while (baseline_ticket_ && !setup_.is_of_vote()) {
+    pool_.await(*baseline_ticket_);
+    advance_baseline();
+  }
   return choice;
 }
 
-/// Returns why it cannot be the baseline, if it cannot.
-std::optional<std::string> Pipeline::try_as_baseline(const Assignment& parameters) {
-  Candidate candidate;
-  try {
-    candidate.workloads = judge_->workloads(parameters);
-  } catch (const ExpressionError& error) {
-    if (judge_->fails_for_all(error)) throw;
-    return error.what();
-  }
-  if (auto reason = over_limits(candidate, setup_.target)) return reason;
-  const CompilePool::Ticket ticket =
-      pool_.submit(judge_->compile_request(parameters, candidate.workloads, style_),
-                   CompilePool::Purpose::other);
-  pool_.await(ticket);
-  Compiled compiled = pool_.take(ticket).value();
-  if (!compiled.result.program) return compiled.message;
-  candidate.program = std::move(*compiled.result.program);
-  if (auto reason = over_limits(candidate, setup_.target)) return reason;
-  included_files_.merge(compiled.result.included_files.value_or(FileHashes()));
-  setup_.reference = std::move(candidate.program);
-  for (std::size_t i = 0; i < setup_.cases.size(); ++i)
-    setup_.cases[i].reference = candidate.workloads[i].value_or(Workload{});
-  return std::nullopt;
-}
-
-void Pipeline::take_next_baseline() {
-  setup_.reference.reset();
-  for (TestCase& test : setup_.cases) test.reference = {};
-  for (; !baselines_.empty(); baselines_.pop_front()) {
-    const std::optional<std::string> reason = try_as_baseline(baselines_.front());
-    if (!reason) return;
-    baseline_failures_.push_back(fmt::format("{}: {}", describe(baselines_.front()), *reason));
-  }
-}
-
-/// In a call, the fault may lie with the arguments. A configuration that then runs may well be one
-/// that skips its work, so none may take the baseline's place.
-void Pipeline::replace_failed_baseline() {
-  const auto failed = std::ranges::find_if(
-      devices_, [](const DeviceWorker* device) { return !device->baseline_failure().empty(); });
-  if (failed == devices_.end() || baselines_.empty()) return;
-  const std::string failure =
-      fmt::format("{}: {}", describe(baselines_.front()), (*failed)->baseline_failure());
-  if (setup_.is_of_call || (*failed != devices_[0] && prepared()))
-    throw Error(fmt::format("the baseline, which stands in for a reference, fails at {}. {}",
-                            setup_.cases[0].label, failure));
-  baseline_failures_.push_back(failure);
-  baselines_.pop_front();
-  for (DeviceWorker* device : devices_) device->release();
-  take_next_baseline();
-  prepare_devices();
-}
-
-std::optional<Assignment> Pipeline::baseline() const {
-  if (baselines_.empty() || instance_.problem().is_verified()) return std::nullopt;
-  return baselines_.front();
-}
-
 void Pipeline::advance_setup() {
-  if (!utilities_ticket_ && !reference_ticket_) return;
+  if (!is_setting_up_) return;
+  advance_baseline();
   if (utilities_ticket_) {
-    std::optional<Compiled> utilities = pool_.take(*utilities_ticket_);
+    std::optional<Compiled> utilities = session_pool_.take(*utilities_ticket_);
     if (!utilities) return;
     if (!utilities->result.program)
-      throw cannot_compile(*utilities, setup_.target, pool_.identity());
+      throw cannot_compile(*utilities, setup_.target, session_pool_.identity());
     setup_.utilities = std::move(*utilities->result.program);
     utilities_ticket_.reset();
   }
@@ -251,7 +210,8 @@ void Pipeline::advance_setup() {
     setup_.reference = std::move(reference->result.program);
     reference_ticket_.reset();
   }
-  prepare_devices();
+  is_setting_up_ = baseline_ticket_.has_value();
+  if (!is_setting_up_) prepare_devices();
 }
 
 void Pipeline::prepare_devices() {
@@ -304,6 +264,7 @@ void Pipeline::finish(PendingTrial entry, Compiled compiled) {
   included_files_.merge(compiled.result.included_files.value_or(FileHashes()));
   if (compiled.result.program) {
     entry.candidate.program = std::move(*compiled.result.program);
+    complete_external_launch(entry.candidate);
     note_occupancy(entry, setup_.target);
     entry.trial.identity =
         content_hash(encode({MeasureRequest{.candidates = {entry.candidate}}, {}}));
@@ -320,6 +281,7 @@ std::optional<PendingTrial> Pipeline::take() {
 }
 
 void Pipeline::clear() {
+  session_pool_.cancel();
   pool_.cancel();
   compiling_.clear();
   compiled_.clear();
@@ -332,6 +294,7 @@ void Pipeline::release() {
 
 void Pipeline::advance(double seconds) {
   std::vector<Worker*> workers = pool_.workers();
+  if (forked_) std::ranges::copy(session_pool_.workers(), std::back_inserter(workers));
   for (DeviceWorker* device : devices_) {
     if (Worker* worker = device->worker()) workers.push_back(worker);
   }
@@ -342,6 +305,7 @@ void Pipeline::advance(double seconds) {
   for (DeviceWorker* device : devices_) device->update();
   replace_failed_baseline();
   pool_.update();
+  if (forked_) session_pool_.update();
   advance_setup();
   for (auto job = compiling_.begin(); job != compiling_.end();) {
     std::optional<Compiled> compiled = pool_.take(job->first);

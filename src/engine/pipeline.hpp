@@ -2,8 +2,8 @@
 #pragma once
 
 #include "engine/compiler_choice.hpp"
+#include "engine/session_state.hpp"
 #include "problem/instance.hpp"
-#include "workers/device_worker.hpp"
 
 namespace hiptune {
 
@@ -20,11 +20,17 @@ std::string first_kernel_of(const Workload& workload);
 /// What the devices do with a configuration. Only `tune` times it.
 enum class Task { tune, check, sanitize };
 
+/// None of a vote's baselines can run.
+class NoBaseline : public Error {
+ public:
+  using Error::Error;
+};
+
 class Pipeline {
  public:
   /// Without devices, configurations are only compiled.
-  Pipeline(const Instance& instance, CompilePool& pool, std::vector<DeviceWorker*> devices,
-           Trace& trace);
+  Pipeline(const Instance& instance, SessionState& session, std::vector<DeviceWorker*> devices,
+           const std::stop_token& stop);
 
   const Instance& instance() const { return instance_; }
   CompilePool& pool() const { return pool_; }
@@ -69,14 +75,20 @@ class Pipeline {
                              const CodeStyle& style) const;
   std::vector<RequestMaker> sample_requests() const;
   void require_launchable_reference() const;
-  std::optional<std::string> try_as_baseline(const Assignment& parameters);
+  std::optional<std::string> start_baseline();
+  std::optional<std::string> adopt_baseline(Compiled compiled);
+  void give_up_baseline(const std::string& reason);
   void take_next_baseline();
+  void advance_baseline();
   void replace_failed_baseline();
   void prepare_devices();
   void advance_setup();
   void finish(PendingTrial entry, Compiled compiled);
 
   const Instance& instance_;
+  /// The session's pool compiles the utility kernels, and all else unless there are forked workers.
+  CompilePool& session_pool_;
+  std::unique_ptr<ForkedCompilers> forked_;
   CompilePool& pool_;
   std::vector<DeviceWorker*> devices_;
   Trace& trace_;
@@ -86,11 +98,16 @@ class Pipeline {
   /// The first is in use, and the others are in reserve.
   std::deque<Assignment> baselines_;
   std::vector<std::string> baseline_failures_;
+  int faulty_baselines_ = 0;
+  Workloads baseline_workloads_;
   CodeStyle style_;
   FileHashes included_files_;
   std::optional<double> launch_timeout_s_;
   std::optional<CompilePool::Ticket> utilities_ticket_;
   std::optional<CompilePool::Ticket> reference_ticket_;
+  std::optional<CompilePool::Ticket> baseline_ticket_;
+  /// Set until the devices have been given the setup.
+  bool is_setting_up_ = false;
   std::string note_on_reference_;
   std::optional<Trial> reference_;
   std::map<CompilePool::Ticket, PendingTrial> compiling_;

@@ -16,6 +16,10 @@ std::size_t backlog_for(StrategyKind strategy, std::size_t threads, std::size_t 
   return (strategy == StrategyKind::model ? threads + threads / 4 : 8 * threads) + 2 * devices;
 }
 
+bool is_voter(const Trial& trial, const ValidatedProblem& problem) {
+  return problem.call && std::ranges::count(problem.call->judges.voters, trial.parameters) > 0;
+}
+
 }  // namespace
 
 Scheduler::Scheduler(Pipeline& pipeline, TrialRecorder& recorder, Strategy& strategy,
@@ -51,6 +55,7 @@ void Scheduler::take_setup() {
   const DeviceWorker& device = *slots_[0].device;
   recorder_.set_baseline(pipeline_.baseline(), pipeline_.baseline_failures());
   recorder_.evidence().wrote_nothing = device.prepared()->reference_writes_nothing;
+  recorder_.evidence().elements_written = device.prepared()->elements_written;
   // In a launcher's call this may be meant, and there it only counts as no evidence.
   if (recorder_.evidence().wrote_nothing && !pipeline_.instance().problem().call)
     throw Error(
@@ -150,7 +155,8 @@ void Scheduler::feed(DeviceSlot& slot) {
       entry->trial.device = slot.device->label();
       slot.device->submit({.candidates = {entry->candidate},
                            .best_ms = recorder_.best_ms(),
-                           .audits = {Audit::whole}});
+                           .audits = {Audit::whole},
+                           .is_voter = is_voter(entry->trial, pipeline_.instance().problem())});
       slot.entry = std::move(entry);
       slot.since = Clock::now();
     }

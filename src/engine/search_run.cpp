@@ -25,8 +25,8 @@ SearchOptions search_options_for(const RunSetup& setup) {
   options.default_seconds = setup.series.default_seconds.value_or(options.default_seconds);
   options.is_one_of_many = setup.series.is_one_of_many;
   // A launcher falls back on the baseline, and so needs to know whether that is right.
-  if (const std::optional<CallSetup>& call = setup.instance->problem().call; call && call->baseline)
-    options.first = {*call->baseline};
+  if (const std::optional<CallSetup>& call = setup.instance->problem().call)
+    options.first = call->judges.voters.empty() ? call->judges.baselines : call->judges.voters;
   if (!setup.series.only.empty()) {
     return {.strategy = StrategyKind::random,
             .budget = setup.series.extends.size() + setup.series.only.size(),
@@ -101,8 +101,7 @@ SearchRun::SearchRun(std::shared_ptr<SessionState> session, RunSetup setup)
       times_(!setup_.devices.empty() && !setup_.sanitize),
       search_options_(search_options_for(setup_)),
       plan_(plan_for(instance(), search_options_, times_)),
-      pipeline_(instance(), session_->compilers(instance().target().backend, setup_.options.stop),
-                setup_.devices, session_->trace()),
+      pipeline_(instance(), *session_, setup_.devices, setup_.options.stop),
       earlier_seconds_(session_->trace().totals()),
       observers_(setup_.options.observers) {
   if (setup_.options.output) require_replaceable(*setup_.options.output, FileKind::results);
@@ -361,6 +360,8 @@ std::unique_ptr<SearchRun> start_tuning(const std::shared_ptr<SessionState>& ses
                                         const ValidatedProblem& problem, Options options,
                                         SeriesContext series) {
   const Clock::time_point start = Clock::now();
+  if (problem.host.compiler && !problem.call)
+    throw InputError(problem.name + ": only a launcher takes an ExternalCompiler");
   options = with_objectives_of(problem, std::move(options));
   check_options(options);
   check_objectives(options);

@@ -4,8 +4,8 @@
 #include <map>
 
 #include "hiptune/database.hpp"
-#include "workers/compile_pool.hpp"
 #include "workers/devices.hpp"
+#include "workers/forked_compilers.hpp"
 
 namespace hiptune {
 
@@ -21,6 +21,7 @@ class SessionState {
     ~Claim() { release(); }
 
     void release();
+    SessionState& operator*() const { return *session_; }
     SessionState* operator->() const { return session_.get(); }
 
    private:
@@ -37,6 +38,10 @@ class SessionState {
   // devices() and compilers() start workers on first use. A stop request throws Interrupted.
   const ChosenDevices& devices(const std::stop_token& stop);
   CompilePool& compilers(Backend backend, const std::stop_token& stop);
+  std::unique_ptr<ForkedCompilers> fork_compilers(const ExternalCompiler& compiler,
+                                                  Backend backend) {
+    return std::make_unique<ForkedCompilers>(compiler, backend, options_, context_);
+  }
   /// Opens the cpu backend for the sanitizer, whichever backend the session itself uses.
   ChosenDevices open_cpu(const std::stop_token& stop);
   /// Reads a database once, and again whenever its file has changed.

@@ -46,8 +46,7 @@ SingleCheck run_check(Pipeline& pipeline, const Options& options) {
 
 SingleCheck check_once(SessionState& session, const Instance& instance, const Options& options) {
   const ChosenDevices& devices = session.devices(options.stop);
-  Pipeline pipeline(instance, session.compilers(devices.target.backend, options.stop),
-                    pointers_to(devices.workers), session.trace());
+  Pipeline pipeline(instance, session, pointers_to(devices.workers), options.stop);
   const std::unique_ptr<Pipeline, void (*)(Pipeline*)> release(
       &pipeline, [](Pipeline* used) { used->release(); });
   return run_check(pipeline, options);

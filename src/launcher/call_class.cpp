@@ -97,6 +97,8 @@ CallClassifier::CallClassifier(const ValidatedProblem& problem, const Precision&
     if (drivers.contains(name)) drivers_.push_back(place);
     if (!problem.has_arrays() && is_choice(name, problem.choices, problem.sizes))
       choices_.push_back(place);
+    if (problem.has_arrays() && std::ranges::count(problem.choices, name) > 0)
+      variants_.push_back(place);
   }
 }
 
@@ -151,6 +153,7 @@ std::optional<CallClass> CallClassifier::classify(const Record& record) const {
   for (const std::size_t place : choices_) call.kind += fmt::format(" {}", call.numbers[place]);
   call.key = call.kind + (evidence.overlaps.empty() ? " apart:" : " overlapping:");
   call.kind += fmt::format("|{}|{}|", evidence.overlaps, evidence.alignment);
+  for (const std::size_t place : variants_) call.kind += fmt::format("{} ", call.numbers[place]);
   for (const Array& array : arrays_) {
     for (std::size_t axis = 1; axis < array.strides.size(); ++axis) {
       const std::int64_t dense =

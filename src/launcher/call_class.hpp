@@ -76,6 +76,8 @@ class CallClassifier {
   std::vector<std::size_t> drivers_;
   std::vector<std::size_t> inner_;
   std::vector<std::size_t> choices_;
+  /// The choices of a problem with arrays, which part verdicts but not searches.
+  std::vector<std::size_t> variants_;
 };
 
 }  // namespace hiptune

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "launcher/vote.hpp"
 #include "support/hash.hpp"
 
 namespace hiptune {
@@ -33,9 +34,20 @@ std::unique_ptr<SearchLock> CallSearcher::lock_searches(const Options& options) 
   return std::make_unique<SearchLock>(turn_mutex_, setup_.cache_file("-search"), options);
 }
 
+Results CallSearcher::vote(Snapshot& snapshot, const SearchJob& job,
+                           const SeriesContext& series) const {
+  const Instance instance(setup_.problem, job.options, job.record.device);
+  Results results = search_by_vote(snapshot, instance, job.options, series);
+  ObserverList(job.options.observers).on_finish(results);
+  return results;
+}
+
 Results CallSearcher::search(Snapshot& snapshot, const SearchJob& job) {
+  // An external compiler keeps its own code, which is most of what a journal would save.
   const std::optional<Path> journal =
-      setup_.cache_file('-' + content_hash(job.call_class.identity()));
+      setup_.problem.host.compiler
+          ? std::nullopt
+          : setup_.cache_file('-' + content_hash(job.call_class.identity()));
   const EvidenceStore::Index known = store_.index();
   SeriesContext series{.optional_journal = journal};
   for (const auto& database : known->databases()) {
@@ -44,7 +56,9 @@ Results CallSearcher::search(Snapshot& snapshot, const SearchJob& job) {
   }
   Results results;
   try {
-    results = snapshot.search(job.options, job.baseline, std::move(series));
+    results = setup_.problem.is_judged_by_vote()
+                  ? vote(snapshot, job, series)
+                  : snapshot.search(job.options, judged_by(job.baseline), std::move(series));
   } catch (const Error&) {
     remove_journal(journal);
     throw;
@@ -56,6 +70,11 @@ Results CallSearcher::search(Snapshot& snapshot, const SearchJob& job) {
   evidence.overlaps = job.record.evidence.overlaps;
   evidence.alignment = job.record.evidence.alignment;
   evidence.is_fallback = job.record.evidence.is_fallback;
+  if (setup_.problem.host.compiler) {
+    // Whoever calls such a kernel has written no problem, and wants to hear only of its faults.
+    results.warnings = evidence.warnings;
+    if (const auto faults = faults_warning(results)) results.warnings.push_back(*faults);
+  }
   if (!evidence.wrote_nothing) store(results, job);
   return results;
 }

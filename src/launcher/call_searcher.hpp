@@ -41,6 +41,7 @@ class CallSearcher {
   std::optional<std::string> outcome_for(const CallClass& call);
 
  private:
+  Results vote(Snapshot& snapshot, const SearchJob& job, const SeriesContext& series) const;
   void store(const Results& results, const SearchJob& job);
   void set_outcome(const CallClass& call, std::string failure);
 

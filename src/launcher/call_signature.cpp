@@ -141,6 +141,7 @@ CallSignature::CallSignature(const ValidatedProblem& problem, const LauncherOpti
   }
   std::set<std::string> read = names_read_by(problem);
   for (const Expression& part : key) read.insert(part.names().begin(), part.names().end());
+  read.insert(problem.choices.begin(), problem.choices.end());
   const bool reads_unseen = !has_arrays_ || problem.host.prepare || problem.host.derive;
   for (Slot& slot : slots_) {
     if (slot.kind == Slot::Kind::size) slot.is_free = !reads_unseen && !read.contains(slot.size);

@@ -94,6 +94,8 @@ CompileResult ChoiceCompiler::compile_any(const std::vector<CodeStyle>& styles,
 CompiledChoice ChoiceCompiler::compile(const Instance& instance, const Assignment& parameters,
                                        CompilerKind kind) {
   const ValidatedProblem& problem = instance.problem();
+  // The application compiles and launches an external kernel, and a check shows whether it can.
+  if (problem.host.compiler) return {};
   const Target& target = instance.target();
   Candidate candidate{.workloads = instance.workloads(parameters)};
   const auto require_limits = [&] {

@@ -32,6 +32,8 @@ bool is_given(const ConcreteCall& call, std::int64_t stride) {
 }  // namespace
 
 void require_given_strides(const ConcreteCall& call) {
+  // An external kernel may get its strides as constants.
+  if (call.instance.problem().host.compiler) return;
   for (const CallLayout::Buffer& buffer : call.layout.buffers()) {
     const View& view = buffer.view;
     std::int64_t implied = 1;

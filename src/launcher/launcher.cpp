@@ -102,6 +102,13 @@ class Launcher::State {
     return known->decision.plan->choice;
   }
 
+  const LaunchChoice* known_choice(void* stream, CallArguments arguments) {
+    DispatchTarget& route = route_for(key_of(stream, arguments), stream);
+    const std::scoped_lock lock(route.stream->mutex);
+    const Binding* const known = binding_for(route, arguments, stream);
+    return known != nullptr ? &known->decision.plan->choice : nullptr;
+  }
+
   ConcreteCall concrete(void* stream, CallArguments arguments) {
     Device& device = *route_for(key_of(stream, arguments), stream).stream->device;
     const int index = loaded_.runtime->current_device();
@@ -272,12 +279,21 @@ Launcher& Launcher::operator=(Launcher&&) noexcept = default;
 Launcher::~Launcher() = default;
 
 const LaunchChoice& Launcher::launch(void* stream, std::span<const LaunchArgument> arguments) {
+  if (const ValidatedProblem& problem = state_->setup().problem; problem.host.compiler) [[unlikely]]
+    throw InputError(problem.name + ": the application launches an ExternalCompiler's kernels");
   return state_->get().launch(stream, arguments);
 }
 
 const LaunchChoice& Launcher::choose(void* stream, std::span<const LaunchArgument> arguments) {
   State& state = state_->get();
+  // An external kernel's plan has no program, so this only binds the choice to such calls.
+  if (state_->setup().problem.host.compiler) return state.launch(stream, arguments);
   return state.planner().decide(state.concrete(stream, arguments)).plan->choice;
+}
+
+const LaunchChoice* Launcher::known_choice(void* stream,
+                                           std::span<const LaunchArgument> arguments) {
+  return state_->get().known_choice(stream, arguments);
 }
 
 Results Launcher::tune(void* stream, std::span<const LaunchArgument> arguments, Options options,

@@ -51,12 +51,14 @@ LauncherSetup::LauncherSetup(const Problem& given_problem, LauncherOptions given
       classifier(problem, precision, key),
       evidence(evidence_of(problem)),
       adapted_source_hash(problem.adapted_source_hash()),
-      capture(Capture::from_environment()) {}
+      capture(problem.host.compiler ? std::nullopt : Capture::from_environment()) {}
 
 std::optional<Path> LauncherSetup::cache_file(std::string_view kind) const {
   if (!options.session.cache_folder) return std::nullopt;
+  // An external kernel's constants make many problems, which learn from each other's records.
   return *options.session.cache_folder / "winners" /
-         fmt::format("{:.64}-{:.16}{}", problem.name, problem.definition_hash, kind);
+         fmt::format("{:.64}-{:.16}{}", problem.name,
+                     problem.host.compiler ? problem.source_hash() : problem.definition_hash, kind);
 }
 
 }  // namespace hiptune

@@ -5,8 +5,7 @@
 #include "database/record.hpp"
 #include "engine/trial_recorder.hpp"
 #include "launcher/given_strides.hpp"
-#include "support/figures.hpp"
-#include "support/hash.hpp"
+#include "launcher/vote.hpp"
 
 namespace hiptune {
 namespace {
@@ -34,6 +33,8 @@ Selection::Selection(Planner& planner, const ConcreteCall& call, std::string obs
       contenders_(setup_, call, planner.programs_) {}
 
 bool Selection::launches_nothing() const {
+  // An external kernel's grid need not follow from the call's arguments.
+  if (setup_.problem.host.compiler) return false;
   if (std::ranges::none_of(call_.instance.sizes(),
                            [](const auto& size) { return size.second.integer() <= 0; }))
     return false;
@@ -109,6 +110,8 @@ Demand Selection::demand_for(const Assignment& parameters) {
   Demand demand{.judge_identity = setup_.evidence.judge_identity};
   if (!setup_.problem.has_results()) {
     demand.judge = Judge::none;
+  } else if (setup_.problem.is_judged_by_vote()) {
+    demand = {.judge = Judge::baseline, .judge_identity = std::string(kMajority)};
   } else if (checks_against_baseline(setup_.problem, functions_)) {
     demand = {.judge = Judge::baseline, .judge_identity = describe(judge().value_or(Assignment{}))};
   }
@@ -132,7 +135,7 @@ SearchJob Selection::search_job(Options options, bool is_fallback) {
       .record = call_.record, .call_class = call_.call_class, .options = std::move(options)};
   job.record.evidence.is_fallback = is_fallback;
   job.record.evidence.blames_call = has_short_array();
-  if (!setup_.problem.reference)
+  if (!setup_.problem.reference && !setup_.problem.host.compiler)
     job.baseline =
         checks_against_baseline(setup_.problem, functions_) ? judge() : contenders_.baseline();
   return job;
@@ -154,6 +157,7 @@ bool Selection::search(bool is_fallback) {
     return accept_for_idle_call({winner->parameters}, results.run.evidence);
   considered_.clear();
   checks_ = 0;
+  needs_vote_ = false;
   return false;
 }
 
@@ -247,9 +251,35 @@ bool Selection::consider(const Contender& contender) {
     return accept(contender, finding.entry->record->evidence,
                   {.passed = finding.entry->call, .ranges = std::move(finding.ranges)});
   }
-  if (finding.standing == Standing::unknown) return may_check_ && check(contender, false);
+  if (finding.standing == Standing::unknown)
+    return may_check_ && !needs_vote_ && check(contender, false);
   failed_before_.push_back(contender);
   return false;
+}
+
+/// Returns nothing where there is no judge for it.
+std::optional<SingleCheck> Selection::run_check(const Contender& contender) {
+  const bool is_of_vote = setup_.problem.is_judged_by_vote();
+  const bool needs_judge = !is_of_vote && setup_.problem.has_results() &&
+                           checks_against_baseline(setup_.problem, functions_);
+  if (needs_judge && !judge()) {
+    if (contenders_.baseline())
+      first_failure_ =
+          "The baseline has failed before, so only the reference could check another; use "
+          "`tune_now`";
+    return std::nullopt;
+  }
+  ++checks_;
+  ++planner_.checks_;
+  if (is_of_vote) {
+    std::optional<SingleCheck> verdict = check_against_witness(snapshot(), contender);
+    needs_vote_ = !verdict;
+    return verdict;
+  }
+  return snapshot().check(contender.parameters,
+                          judged_by(needs_judge                ? judge()
+                                    : setup_.problem.reference ? std::nullopt
+                                                               : contenders_.baseline()));
 }
 
 bool Selection::check(const Contender& contender, bool has_failed_before) {
@@ -258,21 +288,9 @@ bool Selection::check(const Contender& contender, bool has_failed_before) {
     failed_before_.push_back(contender);
     return false;
   }
-  const bool needs_judge =
-      checks_against_baseline(setup_.problem, functions_) && setup_.problem.has_results();
-  if (needs_judge && !judge()) {
-    if (contenders_.baseline())
-      first_failure_ =
-          "The baseline has failed before, so only the reference could check another; use "
-          "`tune_now`";
-    return false;
-  }
-  ++checks_;
-  ++planner_.checks_;
-  SingleCheck verdict =
-      snapshot().check(contender.parameters, needs_judge                ? judge()
-                                             : setup_.problem.reference ? std::nullopt
-                                                                        : contenders_.baseline());
+  std::optional<SingleCheck> made = run_check(contender);
+  if (!made) return false;
+  SingleCheck& verdict = *made;
   if (verdict.trial.status == Status::ok && verdict.evidence.wrote_nothing)
     return accept_for_idle_call(contender, verdict.evidence);
   if (verdict.trial.status == Status::ok) {
@@ -306,6 +324,8 @@ bool Selection::check(const Contender& contender, bool has_failed_before) {
 
 bool Selection::try_last_resorts() {
   const bool searches = functions_ == Functions::all;
+  if (searches && setup_.problem.is_judged_by_vote())
+    return search(true) || try_rows(tuned_records(), true);
   // Where the constraints rule the key's winners out, the call deserves a search of its own.
   const bool prefers_search =
       searches && contenders_.has_broken_constraint() && considered_.empty();
@@ -344,137 +364,6 @@ bool Selection::accept_on_usual_data() {
   store(verdict);
   return accept(contender, verdict.evidence,
                 {.passed = call_.call_class, .ranges = call_.call_class.exact_ranges()});
-}
-
-void Selection::store(const SingleCheck& check) {
-  Record record = call_.record;
-  record.verified = check.evidence.judge == Judge::reference;
-  record.evidence = check.evidence;
-  record.evidence.overlaps = call_.record.evidence.overlaps;
-  record.evidence.alignment = call_.record.evidence.alignment;
-  for (const Expression& constraint : setup_.problem.constraints) {
-    // The records that come with a problem hold its constraints already.
-    if (setup_.problem.records.empty()) record.conditions.push_back(constraint.text());
-  }
-  add_verdict(check.trial, record);
-  indices_.push_back(planner_.store_.add_check(record));
-  // A failure takes away what the configuration's passes have covered.
-  if (!record.failures.empty()) ++planner_.epoch_;
-}
-
-LaunchChoice Selection::choice_of(const Contender& contender) const {
-  LaunchChoice choice{.parameters = contender.parameters};
-  const std::optional<std::string> outcome = planner_.searcher_.outcome_for(call_.call_class);
-  if (contender.source == nullptr || contender.row->time_ms == 0) {
-    const std::string reason =
-        !first_failure_.empty()   ? first_failure_
-        : !failed_before_.empty() ? describe(failed_before_[0].parameters) + " has failed before"
-        : !contenders_.first_obstacle().empty() ? contenders_.first_obstacle()
-        : may_check_                            ? "no record suits"
-                                                : "no winner has passed for such a call";
-    choice.description =
-        fmt::format("{}, which is no winner, as {}", describe(choice.parameters), reason);
-  } else {
-    const Record& record = *contender.source->record;
-    choice.origin = contender.is_tuned && outcome == "" ? LaunchChoice::Origin::search
-                                                        : LaunchChoice::Origin::record;
-    choice.is_tuned = contender.is_tuned;
-    choice.level = match_level(record, call_.site.target);
-    choice.exact_size = std::ranges::is_permutation(record.sizes, call_.record.sizes);
-    choice.source_is_current = record.source_hash == setup_.problem.source_hash() ||
-                               record.source_hash == setup_.adapted_source_hash ||
-                               (record.evidence.is_of_older_kind() && contender.is_tuned);
-    choice.time_ms =
-        contender.row == record.rows.data() ? record.timing.time : contender.row->time_ms;
-    choice.description = fmt::format("{}, which took {} ms as {}{}", describe(choice.parameters),
-                                     significant(*choice.time_ms), record.title(),
-                                     choice.source_is_current ? "" : ", with an older source");
-    if (contender.is_tuned) choice.warnings = record.evidence.warnings;
-  }
-  if (outcome && !outcome->empty()) {
-    choice.description += ". The search failed: " + *outcome;
-    choice.warnings.push_back("the search in the background failed: " + *outcome);
-  }
-  return choice;
-}
-
-bool Selection::accept(const Contender& contender, const Evidence& evidence, Decision decision) {
-  LaunchChoice choice = choice_of(contender);
-  choice.is_checked = true;
-  choice.verified = evidence.judge == Judge::reference;
-  for (const std::string& warning : evidence.warnings) {
-    if (std::ranges::count(choice.warnings, warning) == 0) choice.warnings.push_back(warning);
-  }
-  // A better configuration that was passed over may be right for another call that the pass covers.
-  if (considered_.size() > 1 || (!may_check_ && !contender.is_tuned)) {
-    decision.passed = call_.call_class;
-    decision.ranges = call_.call_class.exact_ranges();
-  }
-  decision.plan =
-      planner_.keep(call_, {std::move(choice), *contenders_.compiled(contender.parameters)});
-  decision_ = std::move(decision);
-  return true;
-}
-
-/// Only integers can keep the reference from writing, since the check has varied all other data.
-std::string Selection::idle_call_name() {
-  std::string name = call_.call_class.identity();
-  const auto holds_integers = [&](const Argument& buffer) {
-    return role_of(buffer) == Role::input &&
-           is_integer(element_type_of(buffer, setup_.precision.type));
-  };
-  for (const auto& [buffer, content] : host_copies_of(call_, holds_integers))
-    name += content.hash();
-  return name;
-}
-
-bool Selection::accept_for_idle_call(const Contender& contender, const Evidence& evidence) {
-  const std::string name = idle_call_name();
-  const bool has_integers =
-      name != call_.call_class.identity() ||
-      std::ranges::any_of(setup_.problem.arguments, [&](const Argument& buffer) {
-        return role_of(buffer) == Role::inout &&
-               is_integer(element_type_of(buffer, setup_.precision.type));
-      });
-  accept(contender, evidence,
-         {.validity = has_integers ? Decision::Validity::this_call : Decision::Validity::lasting,
-          .passed = call_.call_class,
-          .ranges = call_.call_class.exact_ranges()});
-  planner_.note_idle_call(name, decision_->plan);
-  planner_.note_idle_call(call_.call_class.device + call_.call_class.key, decision_->plan);
-  return true;
-}
-
-Decision Selection::unchecked_baseline() {
-  const std::optional<Assignment>& baseline = contenders_.baseline();
-  if (!baseline)
-    throw Error(fmt::format("{}: {}", setup_.problem.name, contenders_.first_obstacle()));
-  const Demand demand = demand_for(*baseline);
-  const Standing standing = find(*baseline).standing;
-  if (standing == Standing::passed) {
-    accept({*baseline}, find(*baseline).entry->record->evidence,
-           {.passed = call_.call_class, .ranges = call_.call_class.exact_ranges()});
-    return *decision_;
-  }
-  if (standing != Standing::unknown || indices_.back()->has_ever_failed(*baseline, demand)) {
-    throw Error(fmt::format(
-        "{}: no configuration has passed for such a call, and the baseline, {}, has failed before. "
-        "{}",
-        setup_.problem.name, describe(*baseline),
-        call_.site.is_capturing ? "Make the call once before capturing a graph"
-        : !obstacle_.empty()    ? "But " + obstacle_
-                                : "Choose a `when_untuned` that may check"));
-  }
-  LaunchChoice choice = choice_of({*baseline});
-  if (call_.site.is_capturing) {
-    choice.warnings.push_back(
-        fmt::format("a graph gets the baseline, {}, since nothing has been checked for this call. "
-                    "Make the call once before capturing a graph",
-                    describe(*baseline)));
-  }
-  return {.plan = planner_.keep(call_, {std::move(choice), *contenders_.compiled(*baseline)}),
-          .passed = call_.call_class,
-          .ranges = setup_.classifier.ranges_of(call_.call_class, *baseline)};
 }
 
 }  // namespace hiptune

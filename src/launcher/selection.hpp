@@ -36,6 +36,7 @@ class Selection {
   SearchJob search_job(Options options, bool is_fallback);
   bool search(bool is_fallback);
   void start_background_search();
+  std::optional<SingleCheck> run_check(const Contender& contender);
 
   // Each of these returns whether there is a decision now.
   bool try_rows(const EvidenceIndex::Entries& records, bool are_tuned);
@@ -45,6 +46,7 @@ class Selection {
   bool accept_on_usual_data();
   bool accept(const Contender& contender, const Evidence& evidence, Decision decision);
   bool accept_for_idle_call(const Contender& contender, const Evidence& evidence);
+  std::optional<Assignment> baseline_without_check();
   Decision unchecked_baseline();
 
   void store(const SingleCheck& check);
@@ -66,6 +68,8 @@ class Selection {
 
   std::set<std::string> considered_;
   int checks_ = 0;
+  /// Set once two configurations have disagreed on the call, which no further check can settle.
+  bool needs_vote_ = false;
   /// The contenders skipped for a stored failure, and those that have failed only on wider
   /// data just now.
   std::vector<Contender> failed_before_;

@@ -135,10 +135,9 @@ void Snapshot::add_reference(const LauncherSetup& setup, const ConcreteCall& cal
   };
 }
 
-SingleCheck Snapshot::check(const Assignment& parameters,
-                            const std::optional<Assignment>& baseline) {
+SingleCheck Snapshot::check(const Assignment& parameters, Judges judges) {
   ValidatedProblem problem = at_one_size(problem_);
-  problem.call->baseline = baseline;
+  problem.call->judges = std::move(judges);
   // Results that a problem states hold only for its own data.
   for (Argument& argument : problem.arguments) {
     if (auto* buffer = std::get_if<BufferArgument>(&argument.kind)) buffer->expected.reset();
@@ -148,10 +147,9 @@ SingleCheck Snapshot::check(const Assignment& parameters,
   return check_once(*session_, instance_with(problem, options, target_, parameters), options);
 }
 
-Results Snapshot::search(Options options, const std::optional<Assignment>& baseline,
-                         SeriesContext series) {
+Results Snapshot::search(Options options, Judges judges, SeriesContext series) {
   ValidatedProblem problem = problem_;
-  problem.call->baseline = baseline;
+  problem.call->judges = std::move(judges);
   if (problem.states_results()) {
     problem.call->views.clear();
     options.scalars.clear();

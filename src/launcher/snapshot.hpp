@@ -36,10 +36,9 @@ class Snapshot {
   Snapshot& operator=(const Snapshot&) = delete;
   ~Snapshot() = default;
 
-  /// Both take the configuration that judges where no reference can.
-  SingleCheck check(const Assignment& parameters, const std::optional<Assignment>& baseline);
+  SingleCheck check(const Assignment& parameters, Judges judges);
   /// The options must have the call's sizes and scalars.
-  Results search(Options options, const std::optional<Assignment>& baseline, SeriesContext series);
+  Results search(Options options, Judges judges, SeriesContext series);
 
  private:
   void copy_on_device(const ConcreteCall& call);
@@ -55,6 +54,10 @@ class Snapshot {
   bool reference_has_run_ = false;
   std::shared_ptr<SessionState> session_;
 };
+
+inline Judges judged_by(const std::optional<Assignment>& baseline) {
+  return baseline ? Judges{.baselines = {*baseline}} : Judges{};
+}
 
 /// Returns whether a check of one call has no reference but the baseline.
 bool checks_against_baseline(const ValidatedProblem& problem, Functions functions);

@@ -7,16 +7,14 @@ namespace {
 /// again the answers for further data.
 constexpr std::int64_t kSpareShare = 16;
 
-/// A callback has raised an error of its own, which leaves the worker as good as before.
-class CallbackFailure : public Error {
- public:
-  using Error::Error;
-};
-
 bool are_unwritten(const Answers& answers) {
   return std::ranges::all_of(answers, [](const auto& answer) {
     return answer.second.summary().unchanged == answer.second.components();
   });
+}
+
+bool is_repeatable(const std::optional<Program>& reference) {
+  return reference && reference->interface && !reference->interface->has_atomics;
 }
 
 /// Leaves out the poison that an output keeps where it is not written.
@@ -35,6 +33,7 @@ AnswerKey::AnswerKey(const CheckContext& context, std::size_t test_case)
       buffers_(context.utilities, test(), context.setup.data_seed,
                context.setup.target.memory_bytes / kSpareShare, context.call_back),
       dropped_(context.setup.dropped) {
+  find_inputs();
   find_outputs();
   learn_usual();
   checksum_ = buffers_.checksum();
@@ -98,52 +97,6 @@ void AnswerKey::run_reference(DataSet set, bool from_the_start) {
   context_.announce({.test_case = test_case_, .data = set});
 }
 
-/// Runs the reference with these buffers starting in three ways, and compares all its results.
-bool AnswerKey::ignores_content_of(const std::vector<GuardedBuffer*>& varied) {
-  const auto results_from = [&](std::optional<double> value) -> std::optional<std::uint64_t> {
-    for (GuardedBuffer* buffer : varied) {
-      if (!value) buffer->restore_content();
-      // An integer may be a counter that is used as an index, so it stays small.
-      const double own =
-          is_integer(buffer->spec().type) ? std::min(value.value_or(0), 1.0) : value.value_or(0);
-      if (value) buffer->fill_start({{own, own}}, 0);
-    }
-    buffers_.reconcile_starts();
-    try {
-      run_reference(DataSet::usual, true);
-    } catch (const CallbackFailure&) {
-      return std::nullopt;
-    }
-    std::uint64_t sum = 0;
-    for (const GuardedBuffer& buffer : buffers_.buffers())
-      sum += buffer.spec().has_answer() ? buffer.live_checksum() : 0;
-    return sum;
-  };
-  constexpr double kLarge = 30'000;
-  const std::optional<std::uint64_t> from_zeros = results_from(0);
-  const bool is_alike = from_zeros && from_zeros == results_from(kLarge);
-  // This run comes last, since it also puts the content back.
-  return results_from(std::nullopt) == from_zeros && is_alike;
-}
-
-/// An output is poisoned, which shows each element that a kernel leaves unwritten.
-void AnswerKey::find_outputs() {
-  std::vector<GuardedBuffer*> candidates;
-  for (GuardedBuffer& buffer : buffers_.buffers()) {
-    const BufferSpec& spec = buffer.spec();
-    if (spec.may_be_output && spec.count > 0 && (spec.takes_any_data || !spec.fills.empty()))
-      candidates.push_back(&buffer);
-  }
-  if (candidates.empty() || !has_reference()) return;
-  if (!ignores_content_of(candidates)) {
-    const bool is_alone = candidates.size() == 1;
-    std::erase_if(candidates,
-                  [&](GuardedBuffer* one) { return is_alone || !ignores_content_of({one}); });
-  }
-  for (GuardedBuffer* buffer : candidates) buffer->make_output();
-  buffers_.reconcile_starts();
-}
-
 void AnswerKey::learn_usual() {
   sheets_[DataSet::usual];
   if (has_reference()) {
@@ -200,7 +153,9 @@ void AnswerKey::keep_answers(DataSet set) {
 void AnswerKey::set_error_bounds(DataSet set) {
   const auto noise_on = [this](DataSet data, std::size_t index) {
     const std::optional<Noises>& noises = sheets_.at(data).noises;
-    return noises ? noises->at(index) : Noise();
+    Noise noise = noises ? noises->at(index) : Noise();
+    noise.coarse_rounding = coarse_rounding_;
+    return noise;
   };
   for (auto& [index, answer] : sheets_.at(set).answers) {
     const Noise noise = noise_on(set, index);
@@ -213,6 +168,16 @@ void AnswerKey::set_error_bounds(DataSet set) {
                                            noise_on(DataSet::usual, index)));
     }
   }
+}
+
+void AnswerKey::allow_for(const Program& program) {
+  const auto rounding_of = [](const Program& one) {
+    return one.interface ? one.interface->coarse_rounding : 0;
+  };
+  const std::optional<Program>& reference = context_.setup.reference;
+  const double rounding = std::max(rounding_of(program), reference ? rounding_of(*reference) : 0);
+  if (std::exchange(coarse_rounding_, rounding) == rounding) return;
+  for (const auto& [set, sheet] : sheets_) set_error_bounds(set);
 }
 
 /// Releases answers where one more set of them would take too much memory. A call's check shares
@@ -272,9 +237,11 @@ std::optional<std::string> AnswerKey::learn(DataSet set) {
     keep_answers(set);
   }
   const Answers& answers = sheets_.at(set).answers;
+  // No one has said of an external kernel that it takes random data.
+  const bool may_be_out_of_range = is_wider(set) || context_.setup.is_external;
   for (const auto& [index, answer] : answers) {
     // Where the usual data gives some such values, their number varies by chance.
-    if (is_wider(set) && not_finite_in(answer) > 1.25 * not_finite_in(usual().at(index)))
+    if (may_be_out_of_range && not_finite_in(answer) > 1.25 * not_finite_in(usual().at(index)))
       return fmt::format("the reference's {} is not finite", answer.spec().name);
   }
   if (!widens_integers(set)) return std::nullopt;
@@ -361,7 +328,7 @@ void AnswerKey::measure_noise(DataSet set) {
     try {
       if (counts_terms) probe.count_terms(noises);
       probe.measure_rounding(noises);
-      probe.measure_spread(noises);
+      if (!is_repeatable(context_.setup.reference)) probe.measure_spread(noises);
     } catch (const CallbackFailure& failure) {
       dropped_[DataSet::nearby] = "the reference fails: " + one_line(failure.what());
     } catch (const OutOfDeviceMemory&) {

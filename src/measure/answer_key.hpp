@@ -1,6 +1,8 @@
 // The right results at one size, on every set of data.
 #pragma once
 
+#include <set>
+
 #include "measure/noise.hpp"
 #include "model/measurement.hpp"
 
@@ -12,6 +14,12 @@ struct CheckContext {
   const EvaluatorSetup& setup;
   std::function<void(const Step&)> announce;
   CallBack call_back = {};
+};
+
+/// A callback has raised an error of its own, which leaves the worker as good as before.
+class CallbackFailure : public Error {
+ public:
+  using Error::Error;
 };
 
 /// Runs the reference on a set when its answers are first needed, and measures its noise there when
@@ -41,6 +49,8 @@ class AnswerKey {
   /// Widens the loaded set's tolerances by the reference's noise, and leaves the results as they
   /// are. Returns false where that was done before. It may drop the set.
   bool calibrate(DataSet set);
+  /// Fits the tolerances to the arithmetic of the program that is judged next.
+  void allow_for(const Program& program);
   /// Runs the problem's DeviceCallback on the buffers as they are, and returns what that says.
   std::string call_back();
   /// Returns false once a stray write has hit the copies that checks rely on.
@@ -58,6 +68,8 @@ class AnswerKey {
            (context_.setup.reference && !test().reference.launches.empty());
   }
   void run_reference(DataSet set, bool from_the_start);
+  void note_written(DataSet set, std::set<GuardedBuffer*>& written);
+  void find_inputs();
   bool ignores_content_of(const std::vector<GuardedBuffer*>& varied);
   void find_outputs();
   void learn_usual();
@@ -76,6 +88,7 @@ class AnswerKey {
   std::map<DataSet, Sheet> sheets_;
   DroppedSets dropped_;
   std::optional<bool> baseline_is_right_;
+  double coarse_rounding_ = 0;
   std::uint64_t checksum_ = 0;
 };
 

@@ -126,6 +126,19 @@ std::vector<GuardedBuffer*> BufferSet::all_buffers() {
   return all;
 }
 
+const GuardedBuffer& BufferSet::buffer_named(const std::string& name) {
+  const std::vector<GuardedBuffer*> buffers = all_buffers();
+  return **std::ranges::find(buffers, name,
+                             [](const GuardedBuffer* one) { return one->spec().name; });
+}
+
+Call BufferSet::zeroing(const GuardedBuffer& buffer) const {
+  return {.function = [&device = utilities_->device(), start = address_of(buffer),
+                       bytes = buffer.elements().bytes()](const std::vector<std::string>&) {
+    if (bytes > 0) device.set(start, 0, bytes);
+  }};
+}
+
 std::string BufferSet::bytes_of_argument(const ArgumentSpec& argument,
                                          std::vector<Region>& regions) {
   using Kind = ArgumentSpec::Kind;
@@ -146,9 +159,7 @@ std::string BufferSet::bytes_of_argument(const ArgumentSpec& argument,
     regions.push_back({"a table of pointers", table, bytes.size(), sizeof(Address)});
     return bytes_of_object(table);
   }
-  const std::vector<GuardedBuffer*> buffers = all_buffers();
-  const GuardedBuffer& buffer = **std::ranges::find(
-      buffers, argument.buffer, [](const GuardedBuffer* one) { return one->spec().name; });
+  const GuardedBuffer& buffer = buffer_named(argument.buffer);
   if (argument.kind == Kind::tensor_map)
     return device.encode(argument.map, address_of(buffer), buffer.spec().type);
   if (argument.kind == Kind::texture) return texture_over(buffer, argument.texture);
@@ -197,6 +208,7 @@ std::vector<Call> BufferSet::bind(const LoadedProgram& program, const Workload& 
   }
   std::vector<Call> calls;
   for (const LaunchSpec& launch : workload.launches) {
+    for (const std::string& name : launch.zeroed) calls.push_back(zeroing(buffer_named(name)));
     // An empty grid is nothing to do, as for a remainder that happens to be zero.
     if (std::count(launch.grid.begin(), launch.grid.end(), 0) > 0) continue;
     const std::string& symbol = program.names.kernel(launch.kernel).symbol;

@@ -80,6 +80,8 @@ class BufferSet {
   std::string bytes_of_argument(const ArgumentSpec& argument, std::vector<Region>& regions);
   std::string texture_over(const GuardedBuffer& buffer, TextureSpec texture);
   std::vector<GuardedBuffer*> all_buffers();
+  const GuardedBuffer& buffer_named(const std::string& name);
+  Call zeroing(const GuardedBuffer& buffer) const;
   Address address_of(const GuardedBuffer& buffer) const;
 
   UtilityKernels* utilities_;

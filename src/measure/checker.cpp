@@ -17,8 +17,10 @@ Checker::Checker(CheckContext context) : context_(std::move(context)) {
     keys_.push_back(std::make_unique<AnswerKey>(context_, keys_.size()));
 }
 
-std::optional<Violation> Checker::judge(const Attempt& attempt, const Answers& answers) {
+std::optional<Violation> Checker::judge(const LoadedCandidate& loaded, const Attempt& attempt,
+                                        const Answers& answers) {
   AnswerKey& key = *keys_[attempt.test_case];
+  key.allow_for(loaded.candidate->program);
   std::optional<Violation> violation = key.buffers().inspect(answers, attempt.leftovers);
   if (violation && violation->is_of_values && key.calibrate(attempt.set))
     violation = key.buffers().inspect(answers, attempt.leftovers);
@@ -62,7 +64,7 @@ std::optional<Violation> Checker::run(const LoadedCandidate& loaded, const Attem
   } catch (const KernelFault& fault) {
     return Violation{fault.what()};
   }
-  return judge(attempt, *answers);
+  return judge(loaded, attempt, *answers);
 }
 
 /// An earlier configuration's stray write must not cost this one its row. Returns whether there was
@@ -80,15 +82,22 @@ Measurement Checker::verdict_on(const Violation& violation, const Attempt& attem
   const std::string& size = context_.setup.cases[attempt.test_case].label;
   const bool is_by_baseline = context_.setup.reference_is_baseline && violation.is_of_values &&
                               (!context_.setup.cases[0].callback || widens_integers(attempt.set));
-  const bool may_be_meant = is_by_baseline && attempt.set == DataSet::usual;
+  const bool is_of_vote = context_.setup.is_of_vote();
+  std::string message = violation.text;
+  if (is_by_baseline)
+    message =
+        fmt::format("it differs from the {}: {}", is_of_vote ? "majority" : "baseline", message);
+  message += fmt::format("{}{}{}{}", size.empty() ? "" : ", at ", size, circumstance,
+                         on_data(attempt.set));
+  if (is_by_baseline && attempt.set == DataSet::usual) {
+    message += fmt::format(
+        "; if it may differ, {}name {} in `workspaces`",
+        is_of_vote ? ""
+                   : fmt::format("give {} \"compare\": false, or in Python ", violation.buffer),
+        violation.buffer);
+  }
   return {.status = Status::wrong_result,
-          .message = fmt::format(
-              "{}{}{}{}{}{}{}", is_by_baseline ? "it differs from the baseline: " : "",
-              violation.text, size.empty() ? "" : ", at ", size, circumstance, on_data(attempt.set),
-              may_be_meant ? fmt::format("; if it may differ, give {0} \"compare\": false, or in "
-                                         "Python name {0} in `workspaces`",
-                                         violation.buffer)
-                           : ""),
+          .message = std::move(message),
           .fails_only_on_wider_data = is_wider(attempt.set)};
 }
 
@@ -145,7 +154,7 @@ Measurement Checker::check_timed(const LoadedCandidate& loaded, DataSet set) {
   context_.announce({.candidate = loaded.index});
   buffers().run(calls);
   const std::optional<Violation> violation =
-      answers != nullptr ? judge(attempt, *answers) : std::nullopt;
+      answers != nullptr ? judge(loaded, attempt, *answers) : std::nullopt;
   if (!violation || repair(0)) return {};
   return verdict_on(*violation, attempt, ", in a timed launch");
 }

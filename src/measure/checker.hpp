@@ -53,7 +53,8 @@ class Checker {
   };
 
   std::optional<Violation> run(const LoadedCandidate& loaded, const Attempt& attempt);
-  std::optional<Violation> judge(const Attempt& attempt, const Answers& answers);
+  std::optional<Violation> judge(const LoadedCandidate& loaded, const Attempt& attempt,
+                                 const Answers& answers);
   bool repair(std::size_t test_case);
   Measurement try_once(const LoadedCandidate& loaded, const Attempt& attempt);
   Measurement verdict_on(const Violation& violation, const Attempt& attempt,

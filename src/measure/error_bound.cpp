@@ -69,6 +69,7 @@ double derived_relative(const BufferSpec& buffer, const Noise& noise) {
   return roundings_of(buffer) * epsilon_of(buffer.type) +
          kDeviations * summing_epsilon(buffer) * std::sqrt(terms) * cancellation_of(buffer, noise) +
          kAmplifiedRoundings * wide_epsilon(buffer) * noise.amplification +
+         noise.coarse_rounding * std::max(kDeviations, noise.amplification) +
          std::max({kNoiseFactor * noise.rounding, hidden_noise(buffer, noise),
                    kSpreadFactor * noise.spread});
 }

@@ -15,6 +15,8 @@ struct Noise {
   double rounding = 0;
   /// The largest relative difference between two runs on the same data, as atomics make it.
   double spread = 0;
+  /// See KernelInterface. It is the kernel's own where that is coarser than the reference's.
+  double coarse_rounding = 0;
 };
 
 /// The sizes of what the reference wrote to one buffer.

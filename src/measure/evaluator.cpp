@@ -89,6 +89,13 @@ std::vector<std::string> Evaluator::warnings() {
   return weak_answer_warnings(checker_->tuned_key(), setup_.is_of_call);
 }
 
+std::uint64_t Evaluator::elements_written() {
+  std::uint64_t count = 0;
+  for (const auto& [index, answer] : checker_->tuned_key().usual())
+    count += answer.components() - answer.summary().unchanged;
+  return count;
+}
+
 Measurement Evaluator::check(const Candidate& candidate, Audit audit) {
   const LoadedCandidate loaded = load(candidate, 0);
   const ScopedTimer timer(spans_, Activity::verify);
@@ -210,7 +217,7 @@ bool Evaluator::deserves_audit(double ms, std::optional<double> best_ms) const {
 }
 
 Measurement Evaluator::measure(const Candidate& candidate, std::optional<double> best_ms,
-                               Audit audit) {
+                               Audit audit, bool is_voter) {
   const TimingMethod& method = setup_.method;
   LoadedCandidate loaded = load(candidate, 0);
   Measurement result;
@@ -233,7 +240,7 @@ Measurement Evaluator::measure(const Candidate& candidate, std::optional<double>
   constexpr double kSecondsForEnergy = 0.25;
   if (setup_.energy == EnergyOf::all)
     loaded.timing->energy = energy_of(loaded, loaded.timing->time, kSecondsForEnergy);
-  if (deserves_audit(loaded.timing->time, best_ms)) {
+  if (is_voter || deserves_audit(loaded.timing->time, best_ms)) {
     const ScopedTimer timer(spans_, Activity::verify);
     const Clock::time_point start = Clock::now();
     result = checker_->audit(loaded, audit);

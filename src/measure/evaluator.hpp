@@ -28,13 +28,16 @@ class Evaluator {
   /// Says which of the reference's results prove little.
   std::vector<std::string> warnings();
   bool reference_writes_nothing() { return checker_->tuned_key().writes_nothing(); }
+  /// Counts what the reference changes on the usual data at the tuned size.
+  std::uint64_t elements_written();
 
   /// Checks and audits a candidate, and times nothing.
   Measurement check(const Candidate& candidate, Audit audit);
 
   /// `best_ms`, the best time so far, decides how many samples a configuration deserves. It gets
-  /// its audit if it takes the lead, or if audits have cost little so far.
-  Measurement measure(const Candidate& candidate, std::optional<double> best_ms, Audit audit);
+  /// its audit if it votes, if it takes the lead, or if audits have cost little so far.
+  Measurement measure(const Candidate& candidate, std::optional<double> best_ms, Audit audit,
+                      bool is_voter = false);
   /// Checks and audits several, and times them side by side, a sample of each in turn. Where one
   /// fails, the others may have no timing.
   std::vector<Measurement> race(const std::vector<Candidate>& candidates,

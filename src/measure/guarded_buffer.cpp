@@ -116,11 +116,15 @@ void GuardedBuffer::stretch_start(const Fill& range, std::uint64_t seed) {
                 seed] { utilities->stretch(to, 3 * seed + 2, range); });
 }
 
-void GuardedBuffer::make_output() {
-  spec_.role = Role::output;
+void GuardedBuffer::fix_start() {
   spec_.fills.clear();
   spec_.takes_any_data = false;
   content_.reset();
+}
+
+void GuardedBuffer::make_output() {
+  spec_.role = Role::output;
+  fix_start();
   utilities_->device().set(start(), kPoison, data_bytes(spec_));
 }
 

@@ -36,6 +36,10 @@ class GuardedBuffer {
   void stretch_start(const Fill& range, std::uint64_t seed);
   /// Turns an inout whose content does not matter into an output.
   void make_output();
+  /// Turns an inout that is never written into an input.
+  void make_input() { spec_.role = Role::input; }
+  /// Makes it start as it does now on every set of data.
+  void fix_start();
   void fill_guards(std::uint64_t seed);
   /// Makes an integer output's poison differ from the present content in every element.
   void poison_against_content();

@@ -34,6 +34,11 @@ struct EvaluatorSetup {
   /// The reference has brought a worker down on these.
   DroppedSets dropped;
   EnergyOf energy = EnergyOf::none;
+  /// Set for a problem with an ExternalCompiler, whose inouts may be inputs.
+  bool is_external = false;
+
+  /// In a vote, a baseline that fails gives way to the next.
+  bool is_of_vote() const { return is_external && reference_is_baseline; }
 };
 
 struct Candidate {

@@ -39,6 +39,8 @@ struct Program {
   std::optional<ElementType> blas;
   /// Holds the symbol of each variable that was asked for.
   std::map<std::string, std::string> variables;
+  /// Only an ExternalCompiler's program has this, for its one kernel.
+  std::optional<KernelInterface> interface = {};
 
   const CompiledKernel& kernel(const std::string& name) const {
     for (const CompiledKernel& kernel : kernels) {

@@ -142,6 +142,8 @@ struct LaunchSpec {
   bool cooperative = false;
   std::optional<Extent> cluster;
   bool timed = true;
+  /// These buffers are set to zero first.
+  std::vector<std::string> zeroed = {};
 };
 
 /// A buffer that is copied to a variable of the program before the launches.

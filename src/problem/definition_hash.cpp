@@ -157,6 +157,8 @@ std::string definition_hash_of(const ValidatedProblem& problem) {
     json.push_back(problem.source_of_reference().hash + text_of(problem.reference->launches));
   if (problem.host.reference || problem.host.callback)
     json.push_back("the function " + problem.host.reference_identity);
+  if (const std::optional<ExternalCompiler>& compiler = problem.host.compiler)
+    json.push_back(compiler->identity + compiler->variant);
   return content_hash(json_text(json));
 }
 

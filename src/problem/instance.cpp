@@ -179,7 +179,8 @@ std::vector<Assignment> Instance::baselines() const {
   // Neighbours in the space often exceed the same limit, so the later ones are drawn at random.
   constexpr std::size_t kInOrder = 8;
   constexpr std::size_t kMost = 32;
-  if (problem_.call && problem_.call->baseline) return {*problem_.call->baseline};
+  if (problem_.call && !problem_.call->judges.baselines.empty())
+    return problem_.call->judges.baselines;
   std::vector<Assignment> all;
   try {
     if (const Assignment own = own_configuration();

@@ -48,6 +48,13 @@ Extent extent(const std::vector<Expression>& dimensions, const Scope& scope,
   return extent;
 }
 
+Assignment parameters_in(const ValidatedProblem& problem, const Scope& scope) {
+  Assignment parameters;
+  for (const ParameterRule& rule : problem.parameters)
+    parameters.emplace_back(rule.name, scope.at(rule.name));
+  return parameters;
+}
+
 }  // namespace
 
 /// The guess at the terms of one element is the larger of the problem's multiply-adds and its
@@ -148,6 +155,12 @@ std::vector<LaunchSpec> Instance::launches(const std::vector<LaunchRule>& rules,
 }
 
 Workload Instance::workload(const std::vector<LaunchRule>& rules, Scope scope) const {
+  if (problem_.host.compiler) {
+    ExternalLaunch launch = problem_.host.compiler->plan(parameters_in(problem_, scope));
+    return {
+        .launches = {
+            {.kernel = rules[0].kernel, .grid = launch.grid, .zeroed = std::move(launch.zeroed)}}};
+  }
   Preparation prepared = problem_.host.prepare ? problem_.host.prepare(scope) : Preparation{};
   if (!prepared.refusal.empty()) return {.refusal = one_line(prepared.refusal)};
   scope = extended(std::move(scope), prepared.values);
@@ -200,7 +213,8 @@ void Instance::take_snapshot(const Argument& argument, const Data& content,
 
 TestCase Instance::test_case(const Assignment& sizes, bool with_data) const {
   const Scope scope = extended(fixed_scope(sizes), first_values());
-  TestCase test{describe(sizes), {}, {}};
+  // A list of every array's shape would drown a message to someone who wrote no problem.
+  TestCase test{problem_.host.compiler ? "" : describe(sizes), {}, {}};
   for (const Argument& argument : problem_.arguments) {
     const auto* rule = argument.as<BufferArgument>();
     if (rule == nullptr || problem_.varies(*rule)) continue;
@@ -329,6 +343,9 @@ CompileRequest Instance::request_for(const CodeRequest& code, const Workloads& w
 
 CompileRequest Instance::compile_request(const Assignment& parameters, const Workloads& workloads,
                                          const CodeStyle& style) const {
+  if (const std::optional<ExternalCompiler>& compiler = problem_.host.compiler)
+    return {.code = {.source = compiler->plan(parameters).job,
+                     .kernels = {problem_.launches[0].kernel}}};
   const std::optional<Source> generated =
       problem_.generated_source(parameters, scope_with(parameters));
   return request_for({problem_, generated ? *generated : problem_.kernel_source, problem_.launches,

@@ -53,6 +53,11 @@ std::vector<std::string> default_arguments(const ProblemDefinition& problem) {
   return names;
 }
 
+/// The text is in another language, so it is only hashed and searched for numbers.
+Source external_source(const std::string& text) {
+  return {.runtime = {.text = text}, .hash = content_hash(text)};
+}
+
 class ProblemValidator {
  public:
   explicit ProblemValidator(const ProblemDefinition& definition)
@@ -128,8 +133,10 @@ class ProblemValidator {
     if (!problem_.compile_commands.empty()) add_build_flags();
     validate_edits(problem_, words_);
     problem_.source_options = options_for_source(problem_.parameters);
-    problem_.kernel_source = load(problem_.source, problem_.source_options,
-                                  place(problem_.origin.source_key), problem_.source_text);
+    problem_.kernel_source = problem_.host.compiler
+                                 ? external_source(problem_.source_text.value_or(""))
+                                 : load(problem_.source, problem_.source_options,
+                                        place(problem_.origin.source_key), problem_.source_text);
     for (const std::string& word : problem_.host.derived_names) words_.add_fixed(word, file);
     for (const std::string& word : problem_.host.prepared_names) words_.add_varying(word, file);
     validate_arguments(problem_, words_);

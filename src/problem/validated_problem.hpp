@@ -8,13 +8,20 @@
 
 namespace hiptune {
 
+/// Says which configurations decide what is right, where no reference does.
+struct Judges {
+  /// The first that can run takes the place of the problem's own baseline.
+  std::vector<Assignment> baselines = {};
+  /// The configurations that count in a vote. They are tried first, and all get their audits.
+  std::vector<Assignment> voters = {};
+};
+
 /// What a launcher adds to a problem, besides the sizes, scalars and contents in the options.
 struct CallSetup {
   std::map<std::string, View> views = {};
   /// For each buffer that is on loan (see BufferSpec), what puts the call's content into it.
   std::map<std::string, std::function<void()>> loans = {};
-  /// The configuration that stands in for a reference, in place of the problem's own baseline.
-  std::optional<Assignment> baseline = {};
+  Judges judges = {};
 };
 
 /// Its definitions are written out in every expression that used them, every expression and
@@ -45,6 +52,8 @@ struct ValidatedProblem : ProblemDefinition {
   /// hold this hash, and so do the results and records of version 0.2.
   std::string adapted_source_hash() const;
   bool is_verified() const;
+  /// Returns whether the results on which most configurations agree are the right ones.
+  bool is_judged_by_vote() const { return host.compiler && !is_verified(); }
   /// Returns whether any buffer has `expected` content.
   bool states_results() const;
   /// Returns whether any output or inout is compared.

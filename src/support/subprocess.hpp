@@ -28,6 +28,8 @@ struct SpawnOptions {
 class Subprocess {
  public:
   explicit Subprocess(const SpawnOptions& options);
+  /// Takes over a forked child that leads a group of its own.
+  explicit Subprocess(pid_t id) : id_(id), own_group_(true) {}
   Subprocess(const Subprocess&) = delete;
   Subprocess& operator=(const Subprocess&) = delete;
   ~Subprocess();

@@ -174,13 +174,12 @@ void DeviceWorker::handle_failure(const Failure& failure) {
 }
 
 /// Returns whether the reference has failed where the run can do without it: on data that the
-/// problem never promised, or as a baseline whose place another configuration can take.
+/// problem never promised, or as a vote's baseline, whose place another configuration can take.
 bool DeviceWorker::excuse_reference(const std::string& cause) {
   if (!step_ || step_->candidate || (state_ == State::ready && !request_)) return false;
   if (step_->data != DataSet::usual)
     return setup_->dropped.emplace(step_->data, "the reference fails: " + one_line(cause)).second;
-  if (!setup_->reference_is_baseline || callback_ || !setup_->reference || state_ == State::ready)
-    return false;
+  if (!setup_->is_of_vote() || !setup_->reference || prepared_) return false;
   baseline_failure_ = one_line(cause);
   setup_->reference.reset();
   return true;

@@ -66,10 +66,12 @@ struct Ends {
 
 class ProcessLink : public Link {
  public:
-  ProcessLink(const WorkerSpec& spec, const Path& scratch, Ends ends)
+  /// `start` makes the process from the worker's ends.
+  template <class Start>
+  ProcessLink(Ends ends, const Start& start)
       : channel_(without_blocking(std::move(ends.ours))),
         output_pipe_(without_blocking(std::move(ends.output.reader))),
-        process_(spawn_options(spec, scratch, ends.theirs.get(), ends.output.writer.get())) {}
+        process_(start(std::move(ends.theirs), ends.output.writer.get())) {}
 
   void send(std::string message) override { channel_.send(std::move(message)); }
 
@@ -134,7 +136,27 @@ void Watch::wait() {
 }
 
 std::unique_ptr<Link> start_process(const WorkerSpec& spec, const Path& scratch) {
-  return std::make_unique<ProcessLink>(spec, scratch, Ends());
+  return std::make_unique<ProcessLink>(Ends(), [&](Descriptor socket, int output) {
+    return Subprocess(spawn_options(spec, scratch, socket.get(), output));
+  });
+}
+
+std::unique_ptr<Link> fork_process(const std::function<int()>& fork,
+                                   const std::function<int(Descriptor)>& serve) {
+  return std::make_unique<ProcessLink>(Ends(), [&](Descriptor socket, int output) {
+    const int child = fork();
+    if (child < 0) throw Error(fmt::format("fork: {}", std::strerror(errno)));
+    // Both sides set the group, so that neither has to wait for the other.
+    ::setpgid(child, child);
+    if (child > 0) return Subprocess(child);
+    // The child shares the application's files and buffers, so it must not unwind or flush them.
+    try {
+      for (const int stream : {STDOUT_FILENO, STDERR_FILENO}) ::dup2(output, stream);
+      std::_Exit(serve(std::move(socket)));
+    } catch (...) {
+      std::_Exit(EXIT_FAILURE);
+    }
+  });
 }
 
 }  // namespace hiptune

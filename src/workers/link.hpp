@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "model/built_in_names.hpp"
+#include "support/descriptor.hpp"
 #include "support/files.hpp"
 
 namespace hiptune {
@@ -66,5 +67,8 @@ using LinkMaker = std::function<std::unique_ptr<Link>(const WorkerSpec& spec, co
 
 /// Starts a process on this machine. Throws Error where this build has no such worker.
 std::unique_ptr<Link> start_process(const WorkerSpec& spec, const Path& scratch);
+/// Makes a worker of a copy of this process. `serve` gets its socket, and returns its exit code.
+std::unique_ptr<Link> fork_process(const std::function<int()>& fork,
+                                   const std::function<int(Descriptor)>& serve);
 
 }  // namespace hiptune

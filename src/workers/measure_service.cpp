@@ -41,7 +41,7 @@ Body MeasureService::prepare(EvaluatorSetup setup) {
   evaluator_ = std::make_unique<Evaluator>(*device_, std::move(setup), spans_, announce_, is_warm,
                                            call_back_);
   return SetupReply{evaluator_->reference_timing(), evaluator_->warnings(),
-                    evaluator_->reference_writes_nothing()};
+                    evaluator_->reference_writes_nothing(), evaluator_->elements_written()};
 }
 
 Body MeasureService::measure(const MeasureRequest& request) {
@@ -54,7 +54,7 @@ Body MeasureService::measure(const MeasureRequest& request) {
     if (request.kind == MeasureRequest::Kind::single)
       return MeasureReply{
           .measurements = {evaluator_->measure(request.candidates.front(), request.best_ms,
-                                               request.audits.front())}};
+                                               request.audits.front(), request.is_voter)}};
     const std::vector<Measurement> measurements =
         evaluator_->race(request.candidates, request.audits, request.race_seconds);
     return MeasureReply{.measurements = {measurements.begin(), measurements.end()}};

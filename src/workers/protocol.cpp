@@ -48,7 +48,10 @@ HIPTUNE_ARCHIVE(Code, source, kernels, variables, options, include_paths, includ
 HIPTUNE_ARCHIVE(CompileRequest, code, architecture, wave_size, sanitize, compiler)
 HIPTUNE_ARCHIVE(Resources, registers, spills, shared_bytes, occupancy)
 HIPTUNE_ARCHIVE(CompiledKernel, name, symbol, resources, max_threads)
-HIPTUNE_ARCHIVE(Program, code, kernels, blas, variables)
+HIPTUNE_ARCHIVE(ExternalArgument, buffer, bytes, scratch_bytes_per_block)
+HIPTUNE_ARCHIVE(KernelInterface, arguments, threads_per_block, shared_bytes, blocks_per_cluster,
+                cooperative, coarse_rounding, has_atomics)
+HIPTUNE_ARCHIVE(Program, code, kernels, blas, variables, interface)
 HIPTUNE_ARCHIVE(CompileResult, program, log, milliseconds, cached, included_files, compiler)
 
 HIPTUNE_ARCHIVE(Tolerance, relative, absolute, terms, accumulator, guessed_terms, mean_square)
@@ -61,20 +64,21 @@ HIPTUNE_ARCHIVE(TensorMap, shape, stride_bytes, box, swizzle_bytes)
 HIPTUNE_ARCHIVE(TextureSpec, width, height, channels, pitch)
 HIPTUNE_ARCHIVE(ArgumentSpec, kind, name, bytes, buffer, map, texture, parts, offset, displacement)
 HIPTUNE_ARCHIVE(LaunchSpec, kernel, grid, block, shared_bytes, arguments, cooperative, cluster,
-                timed)
+                timed, zeroed)
 HIPTUNE_ARCHIVE(VariableSpec, variable, buffer)
 HIPTUNE_ARCHIVE(Workload, own_buffers, launches, variables, refusal, is_of_other_call)
 HIPTUNE_ARCHIVE(TestCase, label, buffers, reference, callback, callback_copies)
 HIPTUNE_ARCHIVE(TimingMethod, timer, cache, statistic, warmup, iters, iters_inner)
 HIPTUNE_ARCHIVE(EvaluatorSetup, device, target, method, utilities, reference, cases, untimed,
-                reference_is_baseline, is_of_call, data_seed, dropped, energy)
+                reference_is_baseline, is_of_call, data_seed, dropped, energy, is_external)
 
 HIPTUNE_ARCHIVE(HostRequest, kind, name, offset, bytes, content)
 HIPTUNE_ARCHIVE(Energy, joules_per_launch, watts)
 HIPTUNE_ARCHIVE(Timing, time, low, high, samples, energy)
-HIPTUNE_ARCHIVE(SetupReply, reference, warnings, reference_writes_nothing)
+HIPTUNE_ARCHIVE(SetupReply, reference, warnings, reference_writes_nothing, elements_written)
 HIPTUNE_ARCHIVE(Candidate, program, workloads)
-HIPTUNE_ARCHIVE(MeasureRequest, kind, candidates, best_ms, copy_bytes, audits, race_seconds)
+HIPTUNE_ARCHIVE(MeasureRequest, kind, candidates, best_ms, copy_bytes, audits, race_seconds,
+                is_voter)
 HIPTUNE_ARCHIVE(Step, candidate, test_case, launches, data, timing)
 HIPTUNE_ARCHIVE(BufferAccuracy, name, relative, absolute, typical, largest_error)
 HIPTUNE_ARCHIVE(Verification, buffers, data_sets, dropped)

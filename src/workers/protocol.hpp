@@ -24,6 +24,7 @@ struct SetupReply {
   std::optional<Timing> reference;
   std::vector<std::string> warnings;
   bool reference_writes_nothing = false;
+  std::uint64_t elements_written = 0;
 };
 
 /// Asks a measuring worker to free the device memory of its last setup. It has no reply.
@@ -49,6 +50,8 @@ struct MeasureRequest {
   /// There is one for each candidate.
   std::vector<Audit> audits;
   double race_seconds = 0;
+  /// A voter gets its audit however slow it is.
+  bool is_voter = false;
 };
 
 struct MeasureReply {

@@ -15,13 +15,18 @@ void end_group(int /*signal*/) { ::kill(-::getpid(), SIGKILL); }
 
 }  // namespace
 
-Server::Server() : channel_(Descriptor(kWorkerSocket)) {
+Server::Server(Descriptor socket) : channel_(std::move(socket)) {
   std::signal(SIGHUP, end_group);
   ::prctl(PR_SET_PDEATHSIG, SIGHUP);
-  ::fcntl(kWorkerSocket, F_SETFD, FD_CLOEXEC);
+  ::fcntl(channel_.descriptor(), F_SETFD, FD_CLOEXEC);
   // Faults are routine here, and a dump of a process with a GPU's memory mapped takes minutes.
   const rlimit no_core{0, 0};
   ::setrlimit(RLIMIT_CORE, &no_core);
+}
+
+void yield_to_measuring() {
+  constexpr int kNiceness = 5;
+  ::setpriority(PRIO_PROCESS, 0, ::getpriority(PRIO_PROCESS, 0) + kNiceness);
 }
 
 Body Server::ask(Body question) {

@@ -10,7 +10,7 @@ namespace hiptune {
 class Server {
  public:
   /// Ties this process and its children to the coordinator's life.
-  Server();
+  explicit Server(Descriptor socket = Descriptor(kWorkerSocket));
 
   SpanSink& spans() { return spans_; }
   void send(Body body) { channel_.send(encode({std::move(body), spans_.take()})); }
@@ -25,5 +25,9 @@ class Server {
   Channel channel_;
   SpanList spans_;
 };
+
+/// Lowers a compile worker's priority. The coordinator and the measuring worker are short of work
+/// only if they wait for a core.
+void yield_to_measuring();
 
 }  // namespace hiptune

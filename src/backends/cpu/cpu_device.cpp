@@ -151,6 +151,8 @@ class CpuDevice : public Device {
   }
 
   void launch(const Call& call) override {
+    if (const auto* routine = std::get_if<Routine>(&call.function))
+      return (*routine)(call.arguments);
     const auto& entry = *static_cast<const hiptune_cpu::Entry*>(std::get<void*>(call.function));
     const std::scoped_lock lock(one_at_a_time());
     runner_.run(entry, call);

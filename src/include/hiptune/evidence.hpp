@@ -41,6 +41,8 @@ struct Evidence {
   bool forgives_wider_data = false;
   /// Set where the reference wrote nothing, so that any kernel that does nothing passed.
   bool wrote_nothing = false;
+  /// How much of its results the reference changed. No file keeps this.
+  std::uint64_t elements_written = 0;
   /// Set where a call's array was too short, so that its failures say nothing about other calls.
   bool blames_call = false;
   /// Set where a call got a search of its own, as no winner of its key could serve it.

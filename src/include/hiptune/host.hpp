@@ -11,6 +11,7 @@
 #include <string_view>
 #include <vector>
 
+#include "hiptune/external_compiler.hpp"
 #include "hiptune/value.hpp"
 
 namespace HIPTUNE_EXPORT hiptune {
@@ -132,6 +133,8 @@ struct HostCode {
   /// Stands for the code of a reference that is a function. Without it, a launcher trusts that
   /// function's verdicts only until the program is built anew.
   std::string reference_identity;
+  /// Takes the place of hiptune's compilers and of the launch's expressions, for a launcher alone.
+  std::optional<ExternalCompiler> compiler;
 };
 
 }  // namespace hiptune

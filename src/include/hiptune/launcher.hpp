@@ -164,6 +164,9 @@ class Launcher {
   const LaunchChoice& launch(void* stream, std::span<const LaunchArgument> arguments);
   /// Returns what launch() would run, after any search or check that this needs.
   const LaunchChoice& choose(void* stream, std::span<const LaunchArgument> arguments);
+  /// For a problem with an ExternalCompiler: returns what choose() has returned for a call that
+  /// covers this one, at the cost of a warm launch, or else null.
+  const LaunchChoice* known_choice(void* stream, std::span<const LaunchArgument> arguments);
   /// Searches now, and changes no argument. Later calls use the winner. The options replace the
   /// launcher's own, but for the precision, the sizes, the scalars and the backend.
   Results tune(void* stream, std::span<const LaunchArgument> arguments, Options options = {},

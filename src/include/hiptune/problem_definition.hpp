@@ -261,7 +261,7 @@ struct ProblemDefinition {
   Assignment sizes = {};
   Assignment cpu_sizes = {};
   /// These sizes select a case and measure nothing, so a database never takes one value for
-  /// another.
+  /// another. With arrays, each value gets a check of its own, and no search of its own.
   std::vector<std::string> choices = {};
   /// These further sizes are checked but not timed. They may read the tuned sizes.
   std::vector<NamedExpressions> also_check = {};

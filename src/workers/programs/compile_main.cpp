@@ -1,6 +1,4 @@
 // The compile worker. Its arguments, if any, are the cache's folder and size in bytes.
-#include <sys/resource.h>
-
 #include "workers/backend_compilers.hpp"
 #include "workers/compile_cache.hpp"
 #include "workers/machine_faults.hpp"
@@ -9,9 +7,7 @@
 int main(int argc, char** argv) {
   using namespace hiptune;
   Server server;
-  // The coordinator and the measuring worker are short of work only if they wait for a core.
-  constexpr int kNiceness = 5;
-  ::setpriority(PRIO_PROCESS, 0, ::getpriority(PRIO_PROCESS, 0) + kNiceness);
+  yield_to_measuring();
   std::optional<BackendCompilers> compilers;
   const auto wrap = [&](std::unique_ptr<Compiler> compiler) {
     return argc == 3 ? with_cache(std::move(compiler), argv[1], std::stoull(argv[2]))
