@@ -46,6 +46,10 @@ add_library(fuzzers OBJECT fuzz/expression.cpp fuzz/scanner.cpp)
 set_target_properties(fuzzers PROPERTIES UNITY_BUILD OFF)
 target_link_libraries(fuzzers PRIVATE hiptune_layer_problem)
 
+# The Triton stand-in compiles this for itself, and it is here to be linted.
+add_library(triton_stand_in OBJECT python/triton_stand_in/runner.cpp)
+target_include_directories(triton_stand_in PRIVATE ${PROJECT_SOURCE_DIR}/src)
+
 configure_file(cases.cmake cases.cmake @ONLY)
 set_directory_properties(PROPERTIES TEST_INCLUDE_FILES ${CMAKE_CURRENT_BINARY_DIR}/cases.cmake)
 
@@ -57,6 +61,13 @@ if(HIPTUNE_PYTHON)
                                       ${PROJECT_BINARY_DIR}/newest/bin/python)
   add_test(NAME python_torch COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/python/run torch ${PROJECT_BINARY_DIR}/wheel
                                      ${PROJECT_BINARY_DIR}/pytorch/bin/python)
+  foreach(version 3.6 3.9)
+    add_test(NAME python_triton_${version}
+             COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/python/run triton ${PROJECT_BINARY_DIR}/wheel
+                     ${PROJECT_BINARY_DIR}/pytorch/bin/python ${PROJECT_BINARY_DIR}/triton/${version})
+    set_tests_properties(python_triton_${version} PROPERTIES
+                         SKIP_REGULAR_EXPRESSION "^Skipped: " LABELS python TIMEOUT 900)
+  endforeach()
   set_tests_properties(python_gpu python_newest python_torch PROPERTIES SKIP_REGULAR_EXPRESSION "^Skipped: ")
   set_tests_properties(python_cpu python_newest python_torch PROPERTIES LABELS python TIMEOUT 900)
   set_tests_properties(python_gpu PROPERTIES LABELS gpu TIMEOUT 900 RUN_SERIAL ON)

@@ -7,7 +7,7 @@ find_package(nanobind CONFIG REQUIRED)
 
 # It sees only the public headers. From Python 3.12 on, one build serves all later versions.
 nanobind_add_module(_native STABLE_ABI NOMINSIZE NB_SUPPRESS_WARNINGS
-                    arrays.cpp call_reader.cpp dispatcher.cpp memory.cpp
+                    arrays.cpp call_reader.cpp dispatcher.cpp external_kernels.cpp memory.cpp
                     module.cpp problems.cpp searches.cpp values.cpp)
 target_link_libraries(_native PRIVATE hiptune::hiptune)
 # With RUNPATH, the module would bring the system's libstdc++ into a conda environment, whose own

@@ -19,6 +19,7 @@ namespace hiptune::python {
 
 namespace nb = nanobind;
 
+void bind_external_kernels(nb::module_& module);
 void bind_launching(nb::module_& module);
 void bind_memory(nb::module_& module);
 void bind_problems(nb::module_& module);

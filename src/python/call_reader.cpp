@@ -3,6 +3,7 @@
 #include <nanobind/stl/complex.h>
 
 #include <bit>
+#include <utility>
 
 namespace hiptune::python {
 namespace {
@@ -106,6 +107,15 @@ bool PythonCall::read_scalar(nb::handle object) {
   if (!nb::try_cast(object, number)) return false;
   arguments_.push_back(number.imag() == 0 ? LaunchArgument(number.real()) : LaunchArgument(number));
   return true;
+}
+
+void PythonCall::part_by_specialization() {
+  for (const LaunchArgument& argument : arguments_) {
+    if (argument.kind != LaunchArgument::Kind::integer) continue;
+    const std::int64_t value = argument.integer;
+    const int divisibility = value == 1 ? 1 : value % 16 == 0 ? 16 : 2;
+    kind_.push_back(std::in_range<std::int32_t>(value) ? divisibility : -divisibility);
+  }
 }
 
 void* PythonCall::stream(nb::handle given) const {

@@ -1,6 +1,7 @@
 // Turns the arguments of a Python call into those of a Launcher.
 #pragma once
 
+#include <cstring>
 #include <memory_resource>
 
 #include "arrays.hpp"
@@ -23,6 +24,13 @@ class PythonCall {
   /// one that PyTorch is tracing or needs a gradient of. None is left out of the arguments.
   bool read(const nb::tuple& values, bool is_vetted);
 
+  /// Adds to the kind what Triton specialises an integer's code on.
+  void part_by_specialization();
+  /// Appends sizes that the kernel does not take.
+  void add_sizes(std::span<const std::int64_t> sizes) {
+    arguments_.insert(arguments_.end(), sizes.begin(), sizes.end());
+  }
+
   Kind kind() const { return kind_; }
   std::span<const LaunchArgument> arguments() const { return arguments_; }
   /// `given` is None, a handle, or a library's stream.
@@ -44,5 +52,16 @@ class PythonCall {
   /// See hiptune._torch_state.present_mode(). Empty until the call has shown a tensor.
   std::optional<int> torch_mode_;
 };
+
+struct KindOrder {
+  using is_transparent = void;
+  bool operator()(PythonCall::Kind a, PythonCall::Kind b) const {
+    return a.size() != b.size() ? a.size() < b.size()
+                                : std::memcmp(a.data(), b.data(), a.size_bytes()) < 0;
+  }
+};
+
+template <class Target>
+using ByKind = std::map<std::vector<std::int64_t>, Target, KindOrder>;
 
 }  // namespace hiptune::python

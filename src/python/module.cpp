@@ -57,4 +57,5 @@ NB_MODULE(_native, module) {
   python::bind_launching(module);
   python::bind_problems(module);
   python::bind_searches(module);
+  python::bind_external_kernels(module);
 }

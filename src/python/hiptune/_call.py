@@ -83,6 +83,15 @@ class Call:
             *((name, scalar.type) for name, scalar in self.scalars.items()),
         )
 
+    def scalar_entry(self, name: str) -> dict[str, Any]:
+        """Returns what a problem says of an argument that is no array."""
+        if name not in self.scalars:
+            return {"type": "null"}
+        scalar = self.scalars[name]
+        # Each call gives its own value.
+        value = name if scalar.is_integer else [0, 0] if "complex" in scalar.type else 0
+        return {"type": scalar.type, "value": value}
+
     def _add(self, parameter: Parameter, is_written: bool, subject: str) -> None:
         value = self.values[parameter.name]
         array = read_array(value, subject)

@@ -42,6 +42,24 @@ def as_json(value: Any) -> str:
     return json.dumps(value, default=lambda scalar: scalar.item())
 
 
+def buffer_entry(array: Array, is_written: bool, limits: Sequence[float] | None) -> dict[str, Any]:
+    entry: dict[str, Any] = {
+        "type": array.type.replace("bool", "uint8"),
+        "count": 1,
+        "role": "inout" if is_written else "input",
+    }
+    if limits := limits or ((0, 1) if array.type == "bool" else None):
+        entry["fill"] = {"range": list(limits)}
+    return entry
+
+
+def tolerance_of(name: str, tolerances: Mapping[str, Any]) -> dict[str, float]:
+    """An array's own tolerance replaces the one for all."""
+    if isinstance(own := tolerances.get(name), Mapping):
+        return dict(own)
+    return {key: one for key, one in tolerances.items() if not isinstance(one, Mapping)}
+
+
 @dataclass(frozen=True)
 class Description:
     """All that holds for every call of a kernel."""
@@ -136,27 +154,14 @@ class Description:
     def _argument(self, name: str, call: Call) -> dict[str, Any]:
         if name in call.arrays:
             return self._buffer(name, call.arrays[name])
-        if name not in call.scalars:
-            return {"type": "null"}
-        scalar = call.scalars[name]
-        # Each call gives its own value.
-        value = name if scalar.is_integer else [0, 0] if "complex" in scalar.type else 0
-        return {"type": scalar.type, "value": value}
+        return call.scalar_entry(name)
 
     def _buffer(self, name: str, array: Array) -> dict[str, Any]:
-        entry: dict[str, Any] = {
-            "type": array.type.replace("bool", "uint8"),
-            "count": 1,
-            "role": "inout" if name in self.written else "input",
-        }
-        if limits := self.ranges.get(name, (0, 1) if array.type == "bool" else None):
-            entry["fill"] = {"range": list(limits)}
-        for_all = {key: one for key, one in self.tolerance.items() if not isinstance(one, Mapping)}
-        own = self.tolerance.get(name)
+        entry = buffer_entry(array, name in self.written, self.ranges.get(name))
         if name in self.workspaces:
             entry["compare"] = False
-        elif name in self.results and (tolerance := own if isinstance(own, Mapping) else for_all):
-            entry["tolerance"] = dict(tolerance)
+        elif name in self.results and (tolerance := tolerance_of(name, self.tolerance)):
+            entry["tolerance"] = tolerance
         return entry
 
     def _instantiated(self, signature: Signature, call: Call) -> str:

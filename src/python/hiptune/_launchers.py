@@ -28,10 +28,12 @@ def open_device(backend: str, index: int) -> _native.Device:
 
 
 def warn(text: str) -> None:
-    """Blames the first caller outside of the package."""
+    """Blames the first caller outside of the package and of Triton."""
+    triton = getattr(sys.modules.get("triton"), "__path__", ())
+    folders = (PACKAGE_FOLDER, *(folder + os.sep for folder in triton))
     frame: Any = sys._getframe()
     level = 1
-    while frame.f_back and frame.f_code.co_filename.startswith(PACKAGE_FOLDER):
+    while frame.f_back and frame.f_code.co_filename.startswith(folders):
         frame, level = frame.f_back, level + 1
     warnings.warn(text, stacklevel=level)
 

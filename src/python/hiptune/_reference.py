@@ -79,12 +79,16 @@ class Reference:
                 list(returned) if isinstance(returned, Mapping) else f"a {type(returned).__name__}"
             )
             raise TypeError(f"the reference must return a dict of {names}, not {got}")
-        # A result may be another output's own copy, so all are read before any is overwritten.
-        staged = {name: shaped(name, returned[name], tuple(copies[name].shape)) for name in names}
-        if len(staged) > 1:
-            staged = {name: copy_of(result) for name, result in staged.items()}
-        for name, result in staged.items():
-            detached(copies[name])[...] = result
+        store_results(returned, copies)
+
+
+def store_results(results: Mapping[str, Any], copies: Mapping[str, Any]) -> None:
+    # A result may be another output's own copy, so all are read before any is overwritten.
+    staged = {name: shaped(name, one, tuple(copies[name].shape)) for name, one in results.items()}
+    if len(staged) > 1:
+        staged = {name: copy_of(result) for name, result in staged.items()}
+    for name, result in staged.items():
+        detached(copies[name])[...] = result
 
 
 def shaped(name: str, result: Any, wanted: tuple[int, ...]) -> Any:
