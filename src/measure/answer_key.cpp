@@ -7,12 +7,6 @@ namespace {
 /// again the answers for further data.
 constexpr std::int64_t kSpareShare = 16;
 
-bool are_unwritten(const Answers& answers) {
-  return std::ranges::all_of(answers, [](const auto& answer) {
-    return answer.second.summary().unchanged == answer.second.components();
-  });
-}
-
 bool is_repeatable(const std::optional<Program>& reference) {
   return reference && reference->interface && !reference->interface->has_atomics;
 }
@@ -265,10 +259,22 @@ bool AnswerKey::baseline_is_right() {
 }
 
 bool AnswerKey::writes_nothing() {
-  if (!has_reference() || !are_unwritten(usual())) return false;
+  // An external kernel's integers are never varied, so a warm-up on zeros may tell as little.
+  const bool ignores_constants =
+      context_.setup.is_external &&
+      std::ranges::any_of(buffers_.buffers(), [](const GuardedBuffer& buffer) {
+        return buffer.spec().role == Role::input && is_integer(buffer.spec().type);
+      });
+  const auto is_blank = [&](const Answers::value_type& entry) {
+    const Answer& answer = entry.second;
+    return answer.summary().unchanged == answer.components() ||
+           (ignores_constants && answer.components() > 1 &&
+            answer.summary().like_first == answer.components());
+  };
+  if (!has_reference() || !std::ranges::all_of(usual(), is_blank)) return false;
   // A call may write what is there already.
   const Answers* const fresh = fresh_answers();
-  return fresh == nullptr || are_unwritten(*fresh);
+  return fresh == nullptr || std::ranges::all_of(*fresh, is_blank);
 }
 
 const Answers* AnswerKey::fresh_answers() {

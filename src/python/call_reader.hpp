@@ -3,6 +3,7 @@
 
 #include <cstring>
 #include <memory_resource>
+#include <utility>
 
 #include "arrays.hpp"
 #include "bindings.hpp"
@@ -26,8 +27,9 @@ class PythonCall {
 
   /// Adds to the kind what Triton specialises an integer's code on.
   void part_by_specialization();
-  /// Appends sizes that the kernel does not take.
-  void add_sizes(std::span<const std::int64_t> sizes) {
+  /// These sizes, which the kernel does not take, follow the arguments.
+  void set_sizes(std::span<const std::int64_t> sizes) {
+    arguments_.erase(arguments_.end() - std::exchange(sizes_, std::ssize(sizes)), arguments_.end());
     arguments_.insert(arguments_.end(), sizes.begin(), sizes.end());
   }
 
@@ -48,6 +50,7 @@ class PythonCall {
   std::pmr::vector<std::int64_t> kind_{&memory_};
   std::pmr::vector<LaunchArgument> arguments_ = std::pmr::vector<LaunchArgument>(&memory_);
   std::pmr::vector<ArrayView> views_{&memory_};
+  std::ptrdiff_t sizes_ = 0;
   nb::handle first_array_;
   /// See hiptune._torch_state.present_mode(). Empty until the call has shown a tensor.
   std::optional<int> torch_mode_;

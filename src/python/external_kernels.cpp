@@ -79,15 +79,18 @@ class Chooser {
     call.part_by_specialization();
     const auto found = routes_.find(call.kind());
     if (found == routes_.end()) return nb::none();
-    const std::shared_ptr<const Route> route = found->second;
-    call.add_sizes(route->sizes);
     void* const queue = call.stream(nb::none());
-    const LaunchChoice* choice = nullptr;
-    route->launcher->use(values, [&](Launcher& launcher) {
-      choice = launcher.known_choice(queue, call.arguments());
-    });
-    const auto label = labels_.find(choice);
-    return label == labels_.end() ? nb::none() : label->second;
+    // The GIL is released below, and another thread may then replace the list.
+    const std::shared_ptr<const Routes> routes = found->second;
+    for (const Route& route : *routes) {
+      call.set_sizes(route.sizes);
+      const LaunchChoice* choice = nullptr;
+      route.launcher->use(values, [&](Launcher& launcher) {
+        choice = launcher.known_choice(queue, call.arguments());
+      });
+      if (const auto label = labels_.find(choice); label != labels_.end()) return label->second;
+    }
+    return nb::none();
   }
 
   /// Searches or checks if it must. `label_of` gets the chosen parameters.
@@ -95,13 +98,12 @@ class Chooser {
                     const std::vector<std::int64_t>& sizes, nb::handle label_of) {
     PythonCall call(values);
     call.part_by_specialization();
-    call.add_sizes(sizes);
+    call.set_sizes(sizes);
     void* const queue = call.stream(nb::none());
     const LaunchChoice* choice = nullptr;
     placed->use(values,
                 [&](Launcher& launcher) { choice = &launcher.choose(queue, call.arguments()); });
-    routes_[{call.kind().begin(), call.kind().end()}] =
-        std::make_shared<Route>(Route{placed, sizes});
+    add_route(call.kind(), {placed, sizes});
     const nb::object label = label_of(dictionary_of(choice->parameters));
     labels_[choice] = label;
     give_warnings();
@@ -112,9 +114,21 @@ class Chooser {
   struct Route {
     std::shared_ptr<PlacedLauncher> launcher;
     std::vector<std::int64_t> sizes;
-  };
 
-  ByKind<std::shared_ptr<const Route>> routes_;
+    bool operator==(const Route&) const = default;
+  };
+  /// Calls of one kind may still need different code, as where a heuristic reads a shape.
+  using Routes = std::vector<Route>;
+
+  void add_route(PythonCall::Kind kind, Route route) {
+    std::shared_ptr<const Routes>& known = routes_[{kind.begin(), kind.end()}];
+    Routes routes = known ? *known : Routes();
+    std::erase(routes, route);
+    routes.insert(routes.begin(), std::move(route));
+    known = std::make_shared<Routes>(std::move(routes));
+  }
+
+  ByKind<std::shared_ptr<const Routes>> routes_;
   std::unordered_map<const LaunchChoice*, nb::object> labels_;
 };
 

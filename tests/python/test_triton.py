@@ -37,7 +37,7 @@ from triton_kernels import (
 
 from kernels import in_new_process
 
-pytestmark = pytest.mark.filterwarnings("error:(shift|product|add_gathered):UserWarning")
+pytestmark = pytest.mark.filterwarnings("error:(shift|product|add_gathered|widen):UserWarning")
 SPLITS = [{"BM": 16, "BK": 16, "SPLIT": 1}, {"BM": 32, "BK": 32, "SPLIT": 1}]
 SPLITS += [{"BM": 16, "BK": 16, "SPLIT": 2}]
 
@@ -303,6 +303,52 @@ def test_a_call_that_writes_nothing_is_no_evidence() -> None:
     kernel[(1,)](x, x.clone(), x.clone(), 0, factor=2.0)
     with pytest.warns(UserWarning, match="left out 1 of 3"):
         assert torch.equal(call_shift(kernel, x), shifted(x))
+
+
+@triton.jit  # type: ignore[misc]
+def widen(
+    codes: tl.tensor, y: tl.tensor, n: tl.tensor, MODE: tl.constexpr, EVEN: tl.constexpr
+) -> None:
+    """The last mode is wrong, but only where EVEN is set."""
+    i = tl.arange(0, 128)
+    tl.store(y + i, tl.load(codes + i, i < n) * (3.0 if MODE == 2 and EVEN else 2.0), i < n)
+
+
+def tuned_widen(is_even: Any) -> Any:
+    configs = [triton.Config({"MODE": mode}, num_warps=1) for mode in range(3)]
+    inner = triton.heuristics({"EVEN": is_even})(widen)
+    return hiptune.triton.autotune(configs, [], options=FAULTS_FIRST)(inner)
+
+
+def require_widened(kernel: Any, n: int, code: int = 1) -> None:
+    codes = code * torch.arange(100, device=DEVICE).to(torch.int8)
+    kernel[(1,)](codes, y := vector(100), n)
+    assert torch.equal(y[:n], 2.0 * codes[:n])
+
+
+def test_a_warm_up_on_integer_zeros_is_no_evidence() -> None:
+    require_widened(kernel := tuned_widen(lambda named: True), 100, code=0)
+    with pytest.warns(UserWarning, match="left out 1 of 3"):
+        require_widened(kernel, 100)
+
+
+def test_other_code_from_a_heuristic_gets_a_check() -> None:
+    kernel = tuned_widen(lambda named: named["n"] % 10 == 0)
+    for _ in range(2):
+        require_widened(kernel, 99)
+    with pytest.warns(UserWarning, match="left out 1 of 3"):
+        require_widened(kernel, 90)
+
+
+def test_a_changed_hook_makes_a_stored_winner_void() -> None:
+    for hook in (lambda named: named["c"].zero_(), None):
+        configs = [triton.Config(one, num_warps=1, pre_hook=hook) for one in SPLITS]
+        options = QUICK | {"metrics": {"cost": "3 - SPLIT"}, "objective": "cost"}
+        kernel = hiptune.triton.autotune(configs, [], options=options)(product)
+        with warnings.catch_warnings(action="ignore"):
+            call_product(kernel, *matrices(), c := torch.full((40, 16), 5.0, device=DEVICE))
+        require_product(c, *matrices())
+        assert kernel.best_config.kwargs["SPLIT"] == (2 if hook else 1)
 
 
 def test_install_serves_the_kernels_of_a_library() -> None:

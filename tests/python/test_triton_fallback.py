@@ -1,5 +1,7 @@
 """hiptune.triton: what it leaves to others, and what it compiles for devices that are not here."""
 
+import re
+from collections import defaultdict
 from typing import Any
 
 import hiptune.triton
@@ -8,6 +10,7 @@ import torch
 import triton
 import triton.language as tl
 import triton_stand_in
+from hiptune.triton._insides import JitKernel
 from triton.backends.compiler import GPUTarget
 from triton_kernels import (
     DEVICE,
@@ -28,6 +31,12 @@ from triton_kernels import (
 from kernels import in_new_process
 
 BLOCKS = [triton.Config({"BLOCK": block}, num_warps=1) for block in (32, 64)]
+TARGETS = [GPUTarget("cuda", 90, 32), GPUTarget("hip", "gfx942", 64)]
+
+
+def compile_for(target: Any, kernel: Any, monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.setattr(triton.runtime.driver, "_active", triton_stand_in.driver_for(target))
+    monkeypatch.setattr(kernel, "device_caches", defaultdict(kernel.create_binder))
 
 
 @triton.jit  # type: ignore[misc]
@@ -72,16 +81,12 @@ def test_an_exception_from_the_grid_is_the_callers() -> None:
 
 
 @pytest.mark.skipif(ON_GPU, reason="it replaces the driver")
-@pytest.mark.parametrize("target", [GPUTarget("cuda", 90, 32), GPUTarget("hip", "gfx942", 64)])
+@pytest.mark.parametrize("target", TARGETS)
 def test_the_workers_compile_what_a_launch_would(
     target: Any, monkeypatch: pytest.MonkeyPatch
 ) -> None:
     """The cpu backend cannot load the code, which is the first that goes wrong."""
-    driver = triton_stand_in.driver_for(target)
-    monkeypatch.setattr(triton.runtime.driver, "_active", driver)
-    monkeypatch.setattr(
-        product, "device_caches", type(product.device_caches)(product.create_binder)
-    )
+    compile_for(target, product, monkeypatch)
     configs = [triton.Config({"BM": 64, "BK": depth}) for depth in (32, 64)]
     kernel: Any = hiptune.triton.autotune(configs, [], reference=lambda a, b, **_: {"c": a @ b})(
         product
@@ -99,6 +104,40 @@ def test_the_workers_compile_what_a_launch_would(
         made = product.run(a, b, c, 64, 64, 64, 64, grid=None, warmup=True, **config.all_kwargs())
         assert "wgmma" in made.asm["ptx"] if target.arch == 90 else "v_mfma" in made.asm["amdgcn"]
     assert hits == [True, True]
+
+
+@triton.jit  # type: ignore[misc]
+def double_tile(
+    x: tl.tensor, rows: tl.tensor, one: tl.tensor, flag: tl.tensor, factor: tl.tensor
+) -> None:
+    tiles = tl.make_tensor_descriptor(x, [rows, 64], [64, one], [64, 64])
+    if flag:
+        tiles.store([0, 0], tiles.load([0, 0]) * factor)
+
+
+@pytest.mark.skipif(ON_GPU, reason="it replaces the driver")
+@pytest.mark.parametrize("target", TARGETS)
+def test_a_worker_passes_the_arguments_that_the_code_takes(
+    target: Any, monkeypatch: pytest.MonkeyPatch
+) -> None:
+    compile_for(target, double_tile, monkeypatch)
+    named = {
+        "x": torch.ones(64, 64),
+        "rows": 64,
+        "one": 1,
+        "flag": True,
+        "factor": 2.0,
+        "grid": None,
+    }
+    compiled = JitKernel(double_tile).compile(named, {"x": named["x"]})
+    code = double_tile.run(**named, warmup=True).asm
+    if target.backend == "cuda":
+        sizes = [int(bits) // 8 for bits in re.findall(r"\.param \.[a-z](\d+) ", code["ptx"])]
+    else:
+        found = re.findall(r"\.size: +(\d+)\s+\.value_kind: +(?:by_value|global)", code["amdgcn"])
+        sizes = list(map(int, found))
+    assert [len(one.value) or 8 for one in compiled.arguments] == sizes == [8, 4, 1, 4, 8, 8]
+    assert (compiled.arguments[4].scratch_bytes_per_block > 0) == (target.backend == "cuda")
 
 
 def test_torch_compile_leaves_the_choice_to_us_unless_it_needs_one_graph() -> None:

@@ -16,7 +16,7 @@ from .._launchers import warn
 from .._progress import Progress
 from .._results import Results
 from . import _insides
-from ._call import LAUNCH_KEYWORDS, TritonCall, variables_in
+from ._call import TritonCall, variables_in
 from ._compiler import present_call
 from ._insides import JitKernel, Unsupported
 from ._problem import ProblemKind, Settings
@@ -26,6 +26,9 @@ from ._tracers import tracer_in, untraced
 Picker = Callable[[tuple[Any, ...]], tuple[Any, ...]]
 #: A configuration, and its keywords.
 Choice = tuple[Any, dict[str, Any]]
+
+#: Stands for the calls that go to Triton's own autotuner. It never learns a choice.
+DECLINED = _native.Chooser()
 
 
 def picker_of(places: Sequence[int]) -> Picker:
@@ -39,10 +42,9 @@ class Route:
     """Serves the calls that give the same arguments by position, and the same by name."""
 
     variables: Picker
-    #: Picks the constants and the key.
+    #: Picks the constants, the key, and the numbers that heuristics read.
     constants: Picker
-    #: None stands for calls that go to Triton's own autotuner.
-    choosers: dict[tuple[Any, ...], _native.Chooser | None] = field(default_factory=dict)
+    choosers: dict[tuple[Any, ...], _native.Chooser] = field(default_factory=dict)
 
 
 class Autotuner(TritonAutotuner):  # type: ignore[misc]
@@ -92,7 +94,7 @@ class Autotuner(TritonAutotuner):  # type: ignore[misc]
         chooser = route and route.choosers.get(route.constants(given))
         choice = chooser.recall(route.variables(given)) if route and chooser else None
         if choice is None:
-            choice = self._choose_or_decline(args, kwargs)
+            choice = None if chooser is DECLINED else self._choose_or_decline(args, kwargs)
             if choice is None:
                 return super().run(*args, **kwargs)
         self.best_config, keywords = choice
@@ -128,11 +130,9 @@ class Autotuner(TritonAutotuner):  # type: ignore[misc]
     def _route_for(self, count: int, keywords: Sequence[str]) -> Route:
         names = [*self.arg_names[:count], *keywords]
         variables = variables_in(self._kernel, names)
-        constants = [
-            place
-            for place, name in enumerate(names)
-            if name in self.keys or name == "warmup" or name not in (*variables, *LAUNCH_KEYWORDS)
-        ]
+        fixed = {*self.keys, *self._kernel.read_by_heuristics, "warmup"}
+        free = {*variables, "grid"} - fixed
+        constants = [place for place, name in enumerate(names) if name not in free]
         route = Route(picker_of([names.index(name) for name in variables]), picker_of(constants))
         return self._routes.setdefault((count, *keywords), route)
 
@@ -142,13 +142,17 @@ class Autotuner(TritonAutotuner):  # type: ignore[misc]
         if any(map(is_array, constants)):
             raise Unsupported("its key has an array")
         chooser = route.choosers.setdefault(constants, _native.Chooser())
-        if chooser is None:
+        if chooser is DECLINED:
             return None
+        read = len(self._kernel.read_by_heuristics)
         try:
             return self._choose_with(chooser, dict(zip(self.arg_names, args, strict=False)), kwargs)
         except Unsupported:
-            route.choosers[constants] = None
+            route.choosers[constants] = DECLINED
             raise
+        finally:
+            if len(self._kernel.read_by_heuristics) > read:
+                self._routes.clear()
 
     def _choose_with(
         self, chooser: _native.Chooser, positional: dict[str, Any], kwargs: dict[str, Any]
@@ -197,9 +201,8 @@ class Autotuner(TritonAutotuner):  # type: ignore[misc]
         except _native.Error as error:
             if self._settings.reference:
                 raise
-            for trial in (
-                self.results.trials if self.results and self.results is not earlier else ()
-            ):
+            latest = self.results
+            for trial in latest.trials if latest and latest is not earlier else ():
                 if trial.status in ("crashed", "timed_out"):
                     self._dangerous.add(choice_of(trial.parameters)[0])
             cause = str(error).removeprefix(f"{call.kernel.name}: ")

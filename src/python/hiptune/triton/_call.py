@@ -57,13 +57,21 @@ class TritonCall:
         }
 
     def sizes(self) -> dict[str, int]:
-        """Returns the integer constants, and a number that stands for the specialised code."""
+        """Returns the integer constants, and a number that stands for the code and the grid's."""
         classes = [
             (scalar.value == 1, scalar.value % 16 == 0, -(1 << 31) <= scalar.value < 1 << 31)
             for name, scalar in self.read.scalars.items()
             if scalar.is_integer and name not in self.kernel.unspecialized
         ]
-        code = identity_of(classes, [(name, value_of(one)) for name, one in self.constants.items()])
+        constants = [(name, value_of(one)) for name, one in self.constants.items()]
+        derived = [
+            value_of(job[name])
+            for name in self.kernel.derived
+            if name not in self.kernel.variables
+            for job in self.jobs.values()
+        ]
+        grid_code = getattr(self.named["grid"], "__code__", None)
+        code = identity_of(repr((classes, constants, derived)), grid_code)
         # Records are near where the ratios of their sizes are, so all these numbers lie close.
         specialization = (1 << 52) + int(code[:10], 16)
         whole = {name: int(one) for name, one in self.constants.items() if is_size(one)}

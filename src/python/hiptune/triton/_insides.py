@@ -98,6 +98,22 @@ def packed(name: str, kind: Any, value: Any, arrays: Mapping[str, Any]) -> Argum
     return Argument(value=struct.pack(SCALAR_FORMATS[kind], value))
 
 
+class WatchedArguments(dict[str, Any]):
+    """Notes the names of the numbers that are read."""
+
+    def __init__(self, named: Mapping[str, Any], read: set[str]) -> None:
+        super().__init__(named)
+        self._read = read
+
+    def __getitem__(self, name: str) -> Any:
+        if isinstance(value := super().__getitem__(name), int | float):
+            self._read.add(name)
+        return value
+
+    def get(self, name: str, default: Any = None) -> Any:
+        return self[name] if name in self else default  # noqa: SIM401
+
+
 class JitKernel:
     """A function under triton.jit, with the heuristics between it and the autotuner."""
 
@@ -111,6 +127,8 @@ class JitKernel:
         if tuple(map(int, triton.__version__.split(".")[:2])) < (3, 6):
             raise Unsupported(f"{IDENTITY} is older than 3.6")
         self._function = wrapped
+        self.derived = [name for name, _ in self._heuristics]
+        self.read_by_heuristics: set[str] = set()
         self.name: str = wrapped.__name__
         self.names: list[str] = wrapped.arg_names
         self.variables = [one.name for one in wrapped.params if not one.is_constexpr]
@@ -127,7 +145,7 @@ class JitKernel:
     def with_heuristics(self, named: Mapping[str, Any]) -> dict[str, Any]:
         whole = dict(named)
         for name, heuristic in self._heuristics:
-            whole[name] = heuristic(dict(whole))
+            whole[name] = heuristic(WatchedArguments(whole, self.read_by_heuristics))
         return whole
 
     def bound(self, named: Mapping[str, Any]) -> dict[str, Any]:

@@ -35,7 +35,7 @@ class Space:
         self.configs: dict[tuple[Value, ...], Any] = {}
         for config in pruned:
             self.configs.setdefault(self.values_of(config.all_kwargs()), config)
-        self.identity = identity_of(repr(list(self.configs)))
+        self.identity = identity_of(repr(list(self.configs)), [one.pre_hook for one in pruned])
 
     def values_of(self, parameters: Mapping[str, Any]) -> tuple[Value, ...]:
         return tuple(value_of(parameters.get(name)) for name in self.parameters)
