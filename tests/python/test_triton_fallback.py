@@ -147,15 +147,15 @@ from triton_kernels import *
 torch.utils._triton.has_triton = lambda: True
 def twice(kernel, x):
     return call_shift(kernel, x + 1) * 2
-for whole, modes in ((False, ({WRONG}, RIGHT, RIGHT)), (True, (RIGHT, RIGHT))):
-    kernel = tuned_shift(*modes)
+kernel = tuned_shift({WRONG}, RIGHT, RIGHT)
+for whole in (False, True):
     torch.compiler.reset()
     compiled = torch.compile(twice, fullgraph=whole, backend="inductor" if ON_GPU else "eager")
     with warnings.catch_warnings(record=True, action="always") as warned:
         y = [compiled(kernel, vector()) for _ in range(2)][1]
     said = [str(one.message)[:31] for one in warned if "shift:" in str(one.message)]
-    print(torch.equal(y, 2 * shifted(vector() + 1)), said)""")
+    print(torch.equal(y, 2 * shifted(vector() + 1)), len(kernel.configs), said)""")
     assert printed.splitlines() == [
-        "True ['shift: left out 1 of 3 configur']",
-        """True ["shift: PyTorch's own autotuner "]""",
+        "True 3 ['shift: left out 1 of 3 configur']",
+        """True 2 ["shift: PyTorch's own autotuner "]""",
     ]

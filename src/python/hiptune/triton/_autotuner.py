@@ -50,6 +50,8 @@ class Route:
 class Autotuner(TritonAutotuner):  # type: ignore[misc]
     """Triton's own autotuner serves the calls that this one cannot take."""
 
+    configs: list[Any]
+
     def __init__(self, kernel: Any, settings: Settings, **arguments: Any) -> None:
         super().__init__(kernel, kernel.arg_names, **arguments)
         settings.check_names(self.base_fn.__name__, kernel.arg_names)
@@ -60,8 +62,8 @@ class Autotuner(TritonAutotuner):  # type: ignore[misc]
         self._launchers: dict[Any, _native.Launcher] = {}
         self._pruning = threading.Lock()
         self._spaces: dict[tuple[Any, ...], Space] = {}
-        #: The configurations that a fallback must not run, and the reasons that have been given.
-        self._dangerous: set[Any] = set()
+        #: The configurations that no other autotuner may run.
+        self._faulty: set[Any] = set()
         self._reasons: set[str] = set()
 
     @property
@@ -81,6 +83,7 @@ class Autotuner(TritonAutotuner):  # type: ignore[misc]
         if tracer == "none" or len(self.configs) == 1:
             return self._has_pre_hook
         if tracer == "needs one graph":
+            self.configs = self._without_faulty(self.configs)
             self._warn("PyTorch's", "it is traced into a graph that may not break")
         return self._has_pre_hook or tracer == "may break"
 
@@ -103,8 +106,17 @@ class Autotuner(TritonAutotuner):  # type: ignore[misc]
         return self.fn.run(*args, **kwargs, **keywords)
 
     def prune_configs(self, kwargs: dict[str, Any]) -> list[Any]:
-        pruned: list[Any] = super().prune_configs(kwargs)
-        return [config for config in pruned if config not in self._dangerous] or pruned
+        return self._without_faulty(super().prune_configs(kwargs))
+
+    def _without_faulty(self, configs: list[Any]) -> list[Any]:
+        return [config for config in configs if config not in self._faulty] or configs
+
+    def _note_faults(self, results: Results, space: Space) -> None:
+        """Where none passed, results that differ may be what the kernel is meant to give."""
+        faults = ("crashed", "timed_out", "wrong_result" if results.best else "")
+        for trial in results.trials:
+            if trial.status in faults:
+                self._faulty.add(space.configs.get(space.values_of(trial.parameters)))
 
     @cached_property
     def _kernel(self) -> JitKernel:
@@ -186,7 +198,7 @@ class Autotuner(TritonAutotuner):  # type: ignore[misc]
 
     def _ask(self, chooser: _native.Chooser, call: TritonCall) -> Choice:
         def choice_of(parameters: dict[str, Any]) -> Choice:
-            config = call.space.configs[call.space.values_of(parameters)]
+            config = call.space.config_of(parameters)
             return config, config.all_kwargs()
 
         if call.launches_nothing():
@@ -201,11 +213,9 @@ class Autotuner(TritonAutotuner):  # type: ignore[misc]
         except _native.Error as error:
             if self._settings.reference:
                 raise
-            latest = self.results
-            for trial in latest.trials if latest and latest is not earlier else ():
-                if trial.status in ("crashed", "timed_out"):
-                    self._dangerous.add(choice_of(trial.parameters)[0])
             cause = str(error).removeprefix(f"{call.kernel.name}: ")
             raise Unsupported(cause.partition("\n")[0]) from error
         finally:
             present_call.reset(token)
+            if (latest := self.results) and latest is not earlier:
+                self._note_faults(latest, call.space)

@@ -40,6 +40,9 @@ class Space:
     def values_of(self, parameters: Mapping[str, Any]) -> tuple[Value, ...]:
         return tuple(value_of(parameters.get(name)) for name in self.parameters)
 
+    def config_of(self, parameters: Mapping[str, Any]) -> Any:
+        return self.configs[self.values_of(parameters)]
+
     def first(self) -> dict[str, Value]:
         return dict(zip(self.parameters, next(iter(self.configs)), strict=True))
 
