@@ -83,7 +83,7 @@ class Autotuner(TritonAutotuner):  # type: ignore[misc]
         if tracer == "none" or len(self.configs) == 1:
             return self._has_pre_hook
         if tracer == "needs one graph":
-            self.configs = self._without_faulty(self.configs)
+            self._drop_faulty()
             self._warn("PyTorch's", "it is traced into a graph that may not break")
         return self._has_pre_hook or tracer == "may break"
 
@@ -110,6 +110,17 @@ class Autotuner(TritonAutotuner):  # type: ignore[misc]
 
     def _without_faulty(self, configs: list[Any]) -> list[Any]:
         return [config for config in configs if config not in self._faulty] or configs
+
+    def _drop_faulty(self) -> None:
+        """PyTorch reads the list itself, and then has a grid only for those that are in it."""
+        if len(sound := self._without_faulty(self.configs)) == len(self.configs):
+            return
+        self.configs = sound
+        self._spaces = {
+            key: Space(sound, self._without_faulty(list(space.configs.values())))
+            for key, space in self._spaces.items()
+        }
+        self._routes.clear()
 
     def _note_faults(self, results: Results, space: Space) -> None:
         """Where none passed, results that differ may be what the kernel is meant to give."""
