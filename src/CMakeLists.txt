@@ -57,7 +57,7 @@ target_compile_definitions(hiptune_layer_strategies PRIVATE EIGEN_NO_DEBUG)
 set_target_properties(hiptune_layer_strategies PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
 if(HIPTUNE_SANITIZE)
   # Unoptimised, Eigen and the sampling would take most of the unit tests' time.
-  foreach(layer expression problem strategies)
+  foreach(layer expression strategies)
     target_compile_options(hiptune_layer_${layer} PRIVATE -O1)
     set_target_properties(hiptune_layer_${layer} PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
   endforeach()

@@ -18,7 +18,10 @@ file(GLOB sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(test_support STATIC ${sources})
 # It holds doctest's own implementation.
 set_source_files_properties(support/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-target_link_libraries(test_support PUBLIC hiptune_all_layers hiptune_cpu doctest::doctest)
+# The sanitized build makes only what the unit tests need.
+target_include_directories(test_support PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(test_support PUBLIC hiptune_layer_builtin hiptune_layer_record hiptune_layer_report
+                      hiptune_layer_sweep hiptune_cpu doctest::doctest)
 
 # The unit tests start no worker and no program of ours, so they need little of the build.
 foreach(kind unit end_to_end)
@@ -26,6 +29,7 @@ foreach(kind unit end_to_end)
   add_executable(${kind}_tests ${sources})
   target_link_libraries(${kind}_tests PRIVATE test_support)
 endforeach()
+target_link_libraries(end_to_end_tests PRIVATE hiptune_all_layers)
 target_compile_definitions(end_to_end_tests PRIVATE OPENBLAS_LIBRARY="${OPENBLAS_LIBRARY}")
 
 if(TARGET hiptune_hip)

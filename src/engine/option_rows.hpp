@@ -1,6 +1,10 @@
 // Makes a row of the table of options from its member's type.
 #pragma once
 
+#include <fmt/format.h>
+
+#include <algorithm>
+
 #include "engine/option_values.hpp"
 #include "hiptune/option_table.hpp"
 #include "support/enum_names.hpp"
