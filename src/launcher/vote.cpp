@@ -162,6 +162,7 @@ std::optional<std::string> faults_warning(const Results& results) {
     if (first == nullptr) first = &trial;
     if (++faults > kMostNamed) continue;
     const std::string_view verb = trial.status == Status::crashed     ? "faults"
+                                  : !trial.resources                  ? "compiles too slowly"
                                   : trial.status == Status::timed_out ? "hangs"
                                                                       : "is wrong";
     named.push_back(fmt::format("{} {}", describe(trial.parameters), verb));

@@ -1,6 +1,10 @@
 """hiptune.triton: the vote, the evidence, and the arguments of triton.autotune."""
 
+import contextlib
+import os
+import threading
 import warnings
+from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
@@ -160,6 +164,31 @@ kernel = tuned_shift(RAGGED, RIGHT, RIGHT)
 print(torch.equal(call_shift(kernel, vector()), shifted(vector())), kernel.results is None)"""
     with ThreadPoolExecutor() as ranks:
         assert sorted(ranks.map(in_new_process, 2 * [script])) == ["True False\n", "True True\n"]
+
+
+def test_threads_may_search_at_once() -> None:
+    printed = in_new_process("""
+from concurrent.futures import ThreadPoolExecutor
+from triton_kernels import *
+kernel = tuned_shift(RAGGED, RIGHT, key=["n"])
+def call(n):
+    return torch.equal(call_shift(kernel, vector(n)), shifted(vector(n)))
+verdicts = set(ThreadPoolExecutor(4).map(call, (512, 512, 640, 768)))
+print(verdicts, kernel.best_config.kwargs["MODE"])""")
+    assert printed == f"{{True}} {RAGGED}\n"
+
+
+def test_a_worker_that_inherits_a_held_lock_is_replaced(monkeypatch: pytest.MonkeyPatch) -> None:
+    def wait_once(*_: Any, **__: Any) -> None:
+        with contextlib.suppress(FileExistsError):
+            os.mkdir("has_waited")
+            threading.Event().wait()
+
+    monkeypatch.setattr(shift, "device_caches", defaultdict(shift.create_binder))
+    monkeypatch.setattr(triton.knobs.runtime, "jit_cache_hook", wait_once)
+    call_shift(kernel := tuned_shift(RAGGED, RIGHT), vector())
+    assert os.path.exists("has_waited")
+    require_all_passed(kernel)
 
 
 def test_large_arrays_are_checked_on_loan() -> None:

@@ -55,10 +55,11 @@ def link(ir: str, _metadata: dict[str, Any]) -> bytes:
 
 
 def load_binary(_name: str, code: bytes, _shared: int, _device: int) -> tuple[Any, ...]:
-    file = Path(triton.knobs.cache.dir, f"{os.getpid()}-{hash(code)}.so")
-    if not file.exists():
-        file.write_bytes(code)
-    module = ctypes.CDLL(str(file))
+    # The loader tells modules apart by their paths, so each keeps a file of its own.
+    with tempfile.NamedTemporaryFile(dir=triton.knobs.cache.dir, delete=False) as file:
+        file.write(code)
+    # Its launches hold the GIL, since a module runs one block at a time.
+    module = ctypes.PyDLL(file.name)
     return module, module.stand_in_launch, 0, 0, 1024
 
 

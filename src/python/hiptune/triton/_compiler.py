@@ -35,10 +35,10 @@ class TritonCompiler:
         return call.launch_of(call.space.values_of(parameters))
 
     def fork(self, scratch: Path) -> int:
-        _ = present_call.get().jobs
-        frozen_driver = _insides.prepare_for_forks()
+        call = present_call.get()
+        frozen_driver = call.kernel.prepare_for_forks(next(iter(call.jobs.values())))
         with warnings.catch_warnings():
-            # Python and JAX warn of a fork among threads. A worker that is stuck gets a timeout.
+            # Python and JAX warn of a fork among threads. A worker that is stuck is replaced.
             warnings.filterwarnings("ignore", message=".*fork")
             child = os.fork()
         if child == 0:

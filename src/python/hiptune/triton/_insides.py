@@ -72,18 +72,6 @@ def present_device() -> tuple[bool, int]:
     return driver.active.get_active_torch_device().type == "cpu", driver.active.get_current_device()
 
 
-def prepare_for_forks() -> Any:
-    """Returns a driver for the workers, which answers without touching the device."""
-    # Triton hashes its own files once in each process, which takes most of a second.
-    triton_key()
-    device, target = driver.active.get_current_device(), driver.active.get_current_target()
-    return SimpleNamespace(
-        get_current_device=lambda: device,
-        get_current_stream=lambda _device: 0,
-        get_current_target=lambda: target,
-    )
-
-
 def enter_worker(frozen_driver: Any) -> None:
     driver.set_active(frozen_driver)
     # The application's threads are not in the worker.
@@ -154,6 +142,24 @@ class JitKernel:
         if missing := [name for name in self.names if name not in whole]:
             raise Unsupported(f"the call lacks {', '.join(missing)}")
         return {name: whole[name] for name in self.names}
+
+    def prepare_for_forks(self, named: Mapping[str, Any]) -> Any:
+        """Returns a driver for the workers, which answers without touching the device.
+
+        What Triton does once in each process, such as imports and hashing its own files, is done
+        here. A worker would repeat it, or wait for ever on a thread that was in the midst of it.
+        """
+        device, target = driver.active.get_current_device(), driver.active.get_current_target()
+        *_, backend, bind = self._function.device_caches[device]
+        bind(**self.bound(named))
+        importlib.import_module("triton.compiler.code_generator")
+        triton_key()
+        backend.hash()
+        return SimpleNamespace(
+            get_current_device=lambda: device,
+            get_current_stream=lambda _device: 0,
+            get_current_target=lambda: target,
+        )
 
     def compile(self, named: Mapping[str, Any], arrays: Mapping[str, Any]) -> Compiled:
         """Compiles as a launch would, so that a launch finds the code in Triton's cache."""
