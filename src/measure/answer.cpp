@@ -105,9 +105,10 @@ std::optional<std::string> Answer::judge_averages() const {
     return fmt::format("the mean squared error of {} is {:.3g}, over the limit of {}", spec().name,
                        mean_square, *mean_square_);
   }
-  if (!bound_.limits_average || all.compared == 0) return std::nullopt;
+  if (!bound_.limits_average || summary_.finite == 0) return std::nullopt;
   // Rounding takes few elements near the tolerance, whereas a wrong factor takes them all.
-  const double average = std::sqrt(all.sum_of_squared_errors / static_cast<double>(all.compared));
+  const double average =
+      std::sqrt(all.sum_of_squared_errors / static_cast<double>(summary_.finite));
   if (average > bound_.relative / 4) {
     return fmt::format("{} has an average relative error of {:.2g}, where {:.2g} is allowed{}",
                        spec().name, average, bound_.relative / 4, advice());

@@ -8,9 +8,8 @@
 namespace hiptune {
 namespace {
 
-constexpr std::uint64_t kBlock = 256;
+constexpr std::uint64_t kBlock = hiptune_measure::kBlock;
 constexpr std::uint64_t kThreadsPerUnit = 2048;
-constexpr std::uint64_t kSummaryThreads = 128 * kBlock;
 constexpr std::uint64_t kPartBytes = std::max(sizeof(Summary), sizeof(Differences));
 constexpr std::uint64_t kWordBytes = 16;
 /// A read of the host's memory takes a microsecond or two, so the gate holds for 50 to 100 ms.
@@ -39,12 +38,6 @@ ViewLayout layout_of(const Elements& dense, Address first, const View& view) {
   return layout;
 }
 
-void join(hiptune_measure::Extreme& whole, const hiptune_measure::Extreme& part, double sign) {
-  if (part.count == 0) return;
-  if (whole.count == 0 || sign * part.value > sign * whole.value) whole = {part.value, 0};
-  if (part.value == whole.value) whole.count += part.count;
-}
-
 }  // namespace
 
 double mean_magnitude(const Summary& summary, std::uint64_t components) {
@@ -61,7 +54,8 @@ double typical_magnitude(const Summary& summary, std::uint64_t components) {
 }
 
 CompileRequest UtilityKernels::compile_request(const Target& target) {
-  return {{embedded_source("src/measure/embedded/measure.hip"),
+  static const std::string kSource = embedded_source("src/measure/embedded/measure.hip");
+  return {{kSource,
            {"fill", "invert_bytes", "find_change", "find_wrong", "measure_differences", "perturb",
             "summarise", "add_checksum", "flush_cache", "gate", "stretch", "copy_view"}},
           target.architecture,
@@ -75,8 +69,7 @@ UtilityKernels::UtilityKernels(Device& device, const Target& target, const Progr
       // One fiber gets through the data faster than many.
       most_threads_(
           target.is_gpu() ? std::max<std::uint64_t>(1, target.compute_units * kThreadsPerUnit) : 1),
-      scratch_parts_(kSummaryThreads),
-      scratch_(device.allocate(scratch_parts_ * kPartBytes)) {}
+      scratch_(device.allocate((most_threads_ / kBlock + 1) * kPartBytes)) {}
 
 template <class... Arguments>
 void UtilityKernels::launch(const std::string& kernel, std::uint64_t threads,
@@ -150,63 +143,37 @@ void UtilityKernels::flush_cache(Address zeros, std::uint64_t bytes) {
 
 void UtilityKernels::gate(const HostFlag& open) { launch("gate", 1, open.address(), kGatePolls); }
 
-/// Returns a number that launch() does not round, so that every part is written.
-std::size_t UtilityKernels::parts_for(std::uint64_t components) {
-  // Each part is read back and added up, so only a large buffer is worth all the device's threads.
-  constexpr std::uint64_t kComponentsPerPart = 2048;
-  const std::uint64_t wanted =
-      std::max(kSummaryThreads, components / kComponentsPerPart / kBlock * kBlock);
-  const std::size_t parts = std::min({wanted, most_threads_, (components / kBlock + 1) * kBlock});
-  if (parts > scratch_parts_) {
-    scratch_ = device_.allocate(parts * kPartBytes);
-    scratch_parts_ = parts;
-  }
-  return parts;
+template <class Part, class... Arguments>
+Part UtilityKernels::reduce(const std::string& kernel, std::uint64_t components,
+                            Arguments... arguments) {
+  constexpr std::uint64_t kComponentsPerBlock = 8 * kBlock;
+  const std::uint64_t threads =
+      std::min(most_threads_, (components / kComponentsPerBlock + 1) * kBlock);
+  launch(kernel, threads, arguments..., scratch_->address());
+  std::vector<Part> parts((threads + kBlock - 1) / kBlock);
+  device_.download(parts.data(), scratch_->address(), parts.size() * sizeof(Part));
+  Part whole{};
+  for (const Part& part : parts) whole.join(part);
+  return whole;
 }
 
 Differences UtilityKernels::differences(const Comparison& comparison, Address mirror,
                                         double least_bend) {
-  std::vector<Differences> parts(parts_for(comparison.count));
-  launch("measure_differences", parts.size(), comparison, mirror, least_bend, scratch_->address());
-  device_.download(parts.data(), scratch_->address(), parts.size() * sizeof(Differences));
-  Differences whole{};
-  for (const Differences& part : parts) {
-    whole.compared += part.compared;
-    whole.different += part.different;
-    whole.largest_error = std::max(whole.largest_error, part.largest_error);
-    whole.sum_of_squared_errors += part.sum_of_squared_errors;
-    whole.sum_of_squared_differences += part.sum_of_squared_differences;
-    whole.sum_of_squared_changes += part.sum_of_squared_changes;
-    whole.bends += part.bends;
-    whole.sum_of_bend_logarithms += part.sum_of_bend_logarithms;
-  }
-  return whole;
+  return reduce<Differences>("measure_differences", comparison.count, comparison, mirror,
+                             least_bend);
 }
 
 Summary UtilityKernels::summarise(const Elements& elements, Address start, bool of_change) {
-  std::vector<Summary> parts(parts_for(elements.components()));
-  launch("summarise", parts.size(), elements.address, start, static_cast<int>(of_change),
-         elements.components(), component_code(elements),
-         static_cast<int>(is_complex(elements.type)), scratch_->address());
-  device_.download(parts.data(), scratch_->address(), parts.size() * sizeof(Summary));
-  Summary whole{};
-  for (const Summary& part : parts) {
-    whole.finite += part.finite;
-    whole.nonzero += part.nonzero;
-    whole.unchanged += part.unchanged;
-    whole.like_first += part.like_first;
-    whole.sum_of_logarithms += part.sum_of_logarithms;
-    whole.mean_magnitude += part.mean_magnitude;
-    join(whole.least, part.least, -1);
-    join(whole.greatest, part.greatest, 1);
-  }
-  return whole;
+  return reduce<Summary>("summarise", elements.components(), elements.address, start,
+                         static_cast<int>(of_change), elements.components(),
+                         component_code(elements), static_cast<int>(is_complex(elements.type)));
 }
 
 std::uint64_t UtilityKernels::checksum(Address data, std::uint64_t bytes) {
+  constexpr std::uint64_t kFewestThreads = 32 * kBlock;
   std::uint64_t sum = 0;
   device_.set(scratch_->address(), 0, sizeof(sum));
-  launch("add_checksum", std::max(kSummaryThreads, bytes / 4096), data, bytes / sizeof(sum),
+  launch("add_checksum", std::max(kFewestThreads, bytes / 1024), data, bytes / sizeof(sum),
          scratch_->address());
   device_.download(&sum, scratch_->address(), sizeof(sum));
   return sum;

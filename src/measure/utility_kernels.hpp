@@ -68,13 +68,14 @@ class UtilityKernels {
  private:
   template <class... Arguments>
   void launch(const std::string& kernel, std::uint64_t threads, Arguments... arguments);
-  std::size_t parts_for(std::uint64_t components);
+  /// Launches a kernel whose blocks each write one Part, and joins those.
+  template <class Part, class... Arguments>
+  Part reduce(const std::string& kernel, std::uint64_t components, Arguments... arguments);
 
   Device& device_;
   Program program_;
   std::unique_ptr<Module> module_;
   std::uint64_t most_threads_;
-  std::size_t scratch_parts_;
   std::unique_ptr<Allocation> scratch_;
 };
 

@@ -16,9 +16,10 @@ __device__ inline double scale_of(const Comparison& job, Count index, double wan
 
 // Called only for a component that differs from the reference's.
 __device__ __attribute__((noinline)) bool is_near(const Comparison& job, Count index) {
-  const double got = load(job.type, job.got, index).value;
-  const Component wanted = load(job.type, job.wanted, index);
-  if (job.skips_unwritten != 0 && wanted.bits == load(job.type, job.start, index).bits) return true;
+  const double got = load_any(job.type, job.got, index).value;
+  const Component wanted = load_any(job.type, job.wanted, index);
+  if (job.skips_unwritten != 0 && wanted.bits == load_any(job.type, job.start, index).bits)
+    return true;
   if (!is_finite(got) || !is_finite(wanted.value))
     return got != got && wanted.value != wanted.value;
   const double allowed = job.absolute + job.relative * scale_of(job, index, wanted.value);
@@ -27,47 +28,40 @@ __device__ __attribute__((noinline)) bool is_near(const Comparison& job, Count i
 }
 
 // Most of a large buffer is often just as in another, and this passes over it 16 bytes at a time.
-// Gives `visit` every other component, and returns how many were skipped.
+// Gives `visit` every other component.
 template <class Visit>
-__device__ __forceinline__ Count visit_changed(const Comparison& job, const void* third, bool skips,
-                                               Visit visit) {
+__device__ __forceinline__ void visit_changed(const Comparison& job, const void* third, bool skips,
+                                              Visit visit) {
   Count each = 1;
   with_type(job.type, job.got,
             [&](const auto* elements) { each = skips ? 16 / sizeof(*elements) : 1; });
-  Count skipped = 0;
-  for (Count word = first_index(); word * each < job.count; word += stride()) {
+  ROLLED for (Count word = first_index(); word * each < job.count; word += stride()) {
     const Count end = (word + 1) * each;
     if (skips && end <= job.count) {
       const Words a = static_cast<const Words*>(job.got)[word];
       const Words b = static_cast<const Words*>(job.wanted)[word];
       const Words c = third != nullptr ? static_cast<const Words*>(third)[word] : a;
-      if (((a.low ^ b.low) | (a.high ^ b.high) | (a.low ^ c.low) | (a.high ^ c.high)) == 0) {
-        skipped += each;
+      if (((a.low ^ b.low) | (a.high ^ b.high) | (a.low ^ c.low) | (a.high ^ c.high)) == 0)
         continue;
-      }
     }
-    for (Count i = word * each; i < end && i < job.count; ++i) {
-      if (!visit(i)) return skipped;
+    ROLLED for (Count i = word * each; i < end && i < job.count; ++i) {
+      if (!visit(i)) return;
     }
   }
-  return skipped;
 }
 
 extern "C" __global__ void find_wrong(Comparison job, Findings* findings) {
   if (first_index() == 0) findings->value_search_pending = 0;
   // Most components pass this test, which needs nothing but the two values.
   const double least_scale = job.scales != nullptr ? 0 : job.typical;
-  with_type(job.type, job.got, [&](const auto* elements) {
-    const auto* right = static_cast<decltype(elements)>(job.wanted);
-    visit_changed(job, nullptr, true, [&](Count i) {
-      if (elements[i] == right[i]) return true;
-      const double wanted = static_cast<double>(right[i]);
-      const double error = fabs(static_cast<double>(elements[i]) - wanted);
-      if (error < job.absolute + job.relative * fmax(fabs(wanted), least_scale) || is_near(job, i))
-        return true;
-      atomicMin(&findings->first_wrong_component, i);
-      return false;
-    });
+  visit_changed(job, nullptr, true, [&](Count i) {
+    const Component got = load(job.type, job.got, i);
+    const Component wanted = load(job.type, job.wanted, i);
+    if (got.bits == wanted.bits || (got.value == 0 && wanted.value == 0)) return true;
+    const double allowed = job.absolute + job.relative * fmax(fabs(wanted.value), least_scale);
+    if (fabs(got.value - wanted.value) < allowed || is_near(job, i)) return true;
+    atomicMin(&findings->first_wrong_component, i);
+    return false;
   });
 }
 
@@ -77,18 +71,16 @@ extern "C" __global__ void find_wrong(Comparison job, Findings* findings) {
 extern "C" __global__ void measure_differences(Comparison job, void* mirror, double least_bend,
                                                Differences* parts) {
   Differences own{};
-  const bool skips_untouched = job.follows_start != 0 && mirror == nullptr;
-  const Count untouched = visit_changed(job, job.start, skips_untouched, [&](Count i) {
+  visit_changed(job, job.follows_start != 0 ? job.start : nullptr, mirror == nullptr, [&](Count i) {
     const double got = load(job.type, job.got, i).value;
     const double wanted = load(job.type, job.wanted, i).value;
-    const double other = mirror != nullptr ? load(job.type, mirror, i).value : wanted;
+    const double other = mirror != nullptr ? load_any(job.type, mirror, i).value : wanted;
     // find_wrong judges those that are not finite.
     if (!is_finite(got) || !is_finite(wanted) || !is_finite(other)) return true;
     const double difference = fabs(got - other) / (mirror != nullptr ? 2 : 1);
     const double scale = scale_of(job, i, wanted);
     const double error = scale > 0 ? fmax(difference - job.absolute, 0.0) / scale : 0;
     const double change = job.follows_start != 0 ? wanted - load(job.type, job.start, i).value : 0;
-    ++own.compared;
     own.different += got != wanted ? 1 : 0;
     own.largest_error = fmax(own.largest_error, error);
     own.sum_of_squared_errors += error * error;
@@ -101,28 +93,23 @@ extern "C" __global__ void measure_differences(Comparison job, void* mirror, dou
     own.sum_of_bend_logarithms += log2(bend + least_bend);
     return true;
   });
-  own.compared += untouched;
-  parts[first_index()] = own;
+  join_block(own, parts);
 }
 
 // With `of_change`, the magnitudes are those of the difference from `start`.
 extern "C" __global__ void summarise(void* data, void* start, int of_change, Count count, int type,
                                      int is_complex, Summary* summaries) {
   Summary summary{};
-  const double first_real = load(type, data, 0).value;
-  const double first_imaginary = load(type, data, is_complex).value;
-  for (Count i = first_index(); i < count; i += stride()) {
+  const double first_real = load_any(type, data, 0).value;
+  const double first_imaginary = load_any(type, data, is_complex).value;
+  ROLLED for (Count i = first_index(); i < count; i += stride()) {
     const Component now = load(type, data, i);
     const Component before = load(type, start, i);
     summary.unchanged += now.bits == before.bits ? 1 : 0;
     summary.like_first += now.value == (i % 2 == 0 ? first_real : first_imaginary) ? 1 : 0;
     if (is_finite(now.value)) {
-      if (summary.least.count == 0 || now.value < summary.least.value)
-        summary.least = {now.value, 0};
-      if (summary.greatest.count == 0 || now.value > summary.greatest.value)
-        summary.greatest = {now.value, 0};
-      summary.least.count += now.value == summary.least.value ? 1 : 0;
-      summary.greatest.count += now.value == summary.greatest.value ? 1 : 0;
+      summary.least.join({now.value, 1}, -1);
+      summary.greatest.join({now.value, 1}, 1);
     }
     const double magnitude = fabs(of_change != 0 ? now.value - before.value : now.value);
     if (!is_finite(magnitude)) continue;
@@ -132,5 +119,5 @@ extern "C" __global__ void summarise(void* data, void* start, int of_change, Cou
     summary.sum_of_logarithms += log2(magnitude);
     summary.mean_magnitude += magnitude / static_cast<double>(count);
   }
-  summaries[first_index()] = summary;
+  join_block(summary, summaries);
 }

@@ -9,6 +9,9 @@
 
 using hiptune_measure::Count;
 
+// Unrolling would double the time that these kernels take to compile.
+#define ROLLED _Pragma("unroll 1")
+
 struct alignas(16) Words {
   Count low, high;
 };
@@ -49,22 +52,57 @@ __device__ void assign(T& element, double value) {
   element = static_cast<T>(value);
 }
 
-// The kernels that do not run for every row use these, which spares a copy of their code per type.
 struct Component {
   double value;
   Count bits;
 };
 
-__device__ __attribute__((noinline)) Component load(int type, void* data, Count index) {
+template <class T>
+__device__ __forceinline__ Component component_of(T element) {
+  Count bits = 0;
+  memcpy(&bits, &element, sizeof(element));
+  return {static_cast<double>(element), bits};
+}
+
+__device__ __attribute__((noinline)) Component load_any(int type, void* data, Count index) {
   Component component{};
-  with_type(type, data, [&](const auto* elements) {
-    const auto element = elements[index];
-    component.value = static_cast<double>(element);
-    memcpy(&component.bits, &element, sizeof(element));
-  });
+  with_type(type, data, [&](const auto* elements) { component = component_of(elements[index]); });
   return component;
 }
 
-__device__ __attribute__((noinline)) void store(int type, void* data, Count index, double value) {
+__device__ __attribute__((noinline)) void store_any(int type, void* data, Count index,
+                                                    double value) {
   with_type(type, data, [&](auto* elements) { assign(elements[index], value); });
+}
+
+// A first search waits for these kernels to compile, so only the commonest types are inlined.
+__device__ __forceinline__ Component load(int type, void* data, Count index) {
+  return type == type_float32    ? component_of(static_cast<float*>(data)[index])
+         : type == type_bfloat16 ? component_of(static_cast<BFloat16*>(data)[index])
+         : type == type_float16  ? component_of(static_cast<Half*>(data)[index])
+                                 : load_any(type, data, index);
+}
+
+__device__ __forceinline__ void store(int type, void* data, Count index, double value) {
+  if (type == type_float32) {
+    assign(static_cast<float*>(data)[index], value);
+  } else if (type == type_bfloat16) {
+    assign(static_cast<BFloat16*>(data)[index], value);
+  } else if (type == type_float16) {
+    assign(static_cast<Half*>(data)[index], value);
+  } else {
+    store_any(type, data, index, value);
+  }
+}
+
+// Joins the parts of a block's threads in a fixed order. The block's size is a power of two.
+template <class Part>
+__device__ __forceinline__ void join_block(const Part& own, Part* of_blocks) {
+  __shared__ Part parts[hiptune_measure::kBlock];
+  parts[threadIdx.x] = own;
+  ROLLED for (unsigned half = blockDim.x / 2; half > 0; half /= 2) {
+    __syncthreads();
+    if (threadIdx.x < half) parts[threadIdx.x].join(parts[threadIdx.x + half]);
+  }
+  if (threadIdx.x == 0) of_blocks[blockIdx.x] = parts[0];
 }

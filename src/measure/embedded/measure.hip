@@ -6,12 +6,10 @@ using hiptune_measure::ViewLayout;
 // Fills runs of `width` components that start `step` components apart.
 extern "C" __global__ void fill(void* data, Count count, int type, Count width, Count step,
                                 Count seed, double low, double high) {
-  with_type(type, data, [&](auto* elements) {
-    for (Count i = first_index(); i < count; i += stride()) {
-      const double unit = unit_random(seed, i);
-      assign(elements[width == step ? i : i / width * step + i % width], low + (high - low) * unit);
-    }
-  });
+  ROLLED for (Count i = first_index(); i < count; i += stride()) {
+    store(type, data, width == step ? i : i / width * step + i % width,
+          low + (high - low) * unit_random(seed, i));
+  }
 }
 
 // Moves a `share` of the components by `step` times their size, either towards zero or at random.
@@ -19,24 +17,24 @@ extern "C" __global__ void fill(void* data, Count count, int type, Count width, 
 // indices, and so do those that would leave the range from `low` to `high`.
 extern "C" __global__ void perturb(void* data, Count count, int type, Count seed, double step,
                                    double share, int towards_zero, double low, double high) {
-  for (Count i = first_index(); i < count; i += stride()) {
+  ROLLED for (Count i = first_index(); i < count; i += stride()) {
     if (unit_random(seed, i) >= share) continue;
-    const double value = load(type, data, i).value;
+    const double value = load_any(type, data, i).value;
     if (!is_finite(value) || value == rint(value)) continue;
-    store(type, data, i, value * (1 + fabs(step)));
-    const double move = fabs(load(type, data, i).value - value);
+    store_any(type, data, i, value * (1 + fabs(step)));
+    const double move = fabs(load_any(type, data, i).value - value);
     const bool goes_up =
         (towards_zero != 0 ? value < 0 : unit_random(seed + 1, i) < 0.5) == (step > 0);
     const bool fits = value - move >= low && value + move <= high;
-    store(type, data, i, !fits ? value : goes_up ? value + move : value - move);
+    store_any(type, data, i, !fits ? value : goes_up ? value + move : value - move);
   }
 }
 
 // Maps integers linearly, from `least` on to `low` on. A `factor` of at least 1 keeps them apart.
 extern "C" __global__ void stretch(void* data, Count count, int type, double least, double factor,
                                    double low, double high) {
-  for (Count i = first_index(); i < count; i += stride())
-    store(type, data, i, fmin(low + floor((load(type, data, i).value - least) * factor), high));
+  ROLLED for (Count i = first_index(); i < count; i += stride())
+    store_any(type, data, i, fmin(low + floor((load_any(type, data, i).value - least) * factor), high));
 }
 
 template <class Word>
@@ -48,10 +46,10 @@ __device__ void copy_word(char* dense, char* spread, int action) {
 
 extern "C" __global__ void copy_view(char* dense, char* view, Count words, ViewLayout layout,
                                      int action) {
-  for (Count i = first_index(); i < words; i += stride()) {
+  ROLLED for (Count i = first_index(); i < words; i += stride()) {
     char* spread = view;
     Count rest = i;
-    for (int axis = layout.axes - 1; axis >= 0; rest /= layout.extents[axis--])
+    ROLLED for (int axis = layout.axes - 1; axis >= 0; rest /= layout.extents[axis--])
       spread += static_cast<long long>(rest % layout.extents[axis]) * layout.stride_bytes[axis];
     char* const own = dense + i * layout.word_bytes;
     if (layout.word_bytes == 16) copy_word<Words>(own, spread, action);
@@ -62,7 +60,7 @@ extern "C" __global__ void copy_view(char* dense, char* view, Count words, ViewL
 
 // Integers have no NaN, so their poison is made to differ from the right answer everywhere.
 extern "C" __global__ void invert_bytes(unsigned char* to, const unsigned char* from, Count bytes) {
-  for (Count i = first_index(); i < bytes; i += stride()) to[i] = ~from[i];
+  ROLLED for (Count i = first_index(); i < bytes; i += stride()) to[i] = ~from[i];
 }
 
 // Looks at all bytes but those from `skip_begin` to `skip_end`.
@@ -71,12 +69,12 @@ extern "C" __global__ void find_change(const Words* now, const Words* before, Co
   if (first_index() == 0) findings->change_search_pending = 0;
   const Count gap_begin = (skip_begin + 15) / 16;
   const Count gap = skip_end / 16 > gap_begin ? skip_end / 16 - gap_begin : 0;
-  for (Count i = first_index(); i < words - gap; i += stride()) {
+  ROLLED for (Count i = first_index(); i < words - gap; i += stride()) {
     const Count word = i < gap_begin ? i : i + gap;
     const Words a = now[word];
     const Words b = before[word];
     if (a.low == b.low && a.high == b.high) continue;
-    for (int byte = 0; byte < 16; ++byte) {
+    ROLLED for (int byte = 0; byte < 16; ++byte) {
       const Count changed = (byte < 8 ? a.low ^ b.low : a.high ^ b.high) >> byte % 8 * 8 & 0xff;
       const Count at = word * 16 + byte;
       if (changed == 0 || (at >= skip_begin && at < skip_end)) continue;
@@ -88,7 +86,7 @@ extern "C" __global__ void find_change(const Words* now, const Words* before, Co
 
 extern "C" __global__ void add_checksum(const Count* words, Count count, Count* checksum) {
   Count sum = 0;
-  for (Count i = first_index(); i < count; i += stride()) sum += scramble(words[i] + i);
+  ROLLED for (Count i = first_index(); i < count; i += stride()) sum += scramble(words[i] + i);
   atomicAdd(checksum, sum);
 }
 

@@ -5,6 +5,9 @@ namespace hiptune_measure {
 
 using Count = unsigned long long;
 
+/// No block has more threads.
+constexpr Count kBlock = 256;
+
 /// Both searches start from all ones, which means that they found nothing.
 struct Findings {
   Count first_changed_byte;
@@ -47,9 +50,16 @@ struct ViewLayout {
 struct Extreme {
   double value;
   Count count;
+
+  /// `sign` is 1 for a greatest value, and -1 for a least.
+  constexpr void join(const Extreme& part, double sign) {
+    if (part.count == 0) return;
+    if (count == 0 || sign * part.value > sign * value) *this = {part.value, 0};
+    if (part.value == value) count += part.count;
+  }
 };
 
-/// The sizes of some components. Each thread has one of these, and the host adds them up.
+/// The sizes of some components. Each block has one of these, and the host joins them.
 struct Summary {
   Count finite;
   Count nonzero;
@@ -61,11 +71,21 @@ struct Summary {
   double mean_magnitude;
   Extreme least;
   Extreme greatest;
+
+  constexpr void join(const Summary& part) {
+    finite += part.finite;
+    nonzero += part.nonzero;
+    unchanged += part.unchanged;
+    like_first += part.like_first;
+    sum_of_logarithms += part.sum_of_logarithms;
+    mean_magnitude += part.mean_magnitude;
+    least.join(part.least, -1);
+    greatest.join(part.greatest, 1);
+  }
 };
 
 /// How some finite components differ from the reference's. An error is relative to its scale.
 struct Differences {
-  Count compared;
   Count different;
   double largest_error;
   double sum_of_squared_errors;
@@ -75,6 +95,16 @@ struct Differences {
   /// The second differences, where there is a mirror image to take them with.
   Count bends;
   double sum_of_bend_logarithms;
+
+  constexpr void join(const Differences& part) {
+    different += part.different;
+    if (part.largest_error > largest_error) largest_error = part.largest_error;
+    sum_of_squared_errors += part.sum_of_squared_errors;
+    sum_of_squared_differences += part.sum_of_squared_differences;
+    sum_of_squared_changes += part.sum_of_squared_changes;
+    bends += part.bends;
+    sum_of_bend_logarithms += part.sum_of_bend_logarithms;
+  }
 };
 
 }  // namespace hiptune_measure
