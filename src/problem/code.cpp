@@ -9,6 +9,7 @@
 #include "problem/static_checks.hpp"
 #include "source/text_edits.hpp"
 #include "source/tokens.hpp"
+#include "support/value_json.hpp"
 
 namespace hiptune {
 namespace {
@@ -31,6 +32,49 @@ bool names_a_header(std::string_view option) {
   return option.starts_with("-i") || option.find("include") != std::string_view::npos;
 }
 
+bool shapes_a_launch(const std::vector<LaunchRule>& launches, const std::string& parameter) {
+  const auto reads = [&](const Expression& rule) {
+    return std::ranges::count(rule.names(), parameter) > 0;
+  };
+  return std::ranges::any_of(launches, [&](const LaunchRule& launch) {
+    return std::ranges::any_of(launch.block, reads) || std::ranges::any_of(launch.grid, reads) ||
+           reads(launch.shared_bytes);
+  });
+}
+
+/// A parameter that is neither in the source nor in a launch may be meant for a library's header.
+bool is_unread(const std::string& parameter, const CodeRequest& request,
+               const CompilerOptions& options) {
+  const auto has_it = [&](const std::string& text) {
+    return text.find(parameter) != std::string::npos;
+  };
+  const bool may_reach_header =
+      request.source.includes_libraries || parameter == "NDEBUG" || parameter.starts_with('_');
+  return std::ranges::count(request.source.unread_parameters, parameter) > 0 &&
+         (!may_reach_header || shapes_a_launch(request.problem.launches, parameter)) &&
+         std::ranges::none_of(request.problem.launches, has_it, &LaunchRule::kernel) &&
+         std::ranges::none_of(options.macros, has_it, &MacroOption::line) &&
+         std::ranges::none_of(options.others, has_it) &&
+         std::ranges::none_of(options.others, names_a_header);
+}
+
+/// Configurations that differ only in unread parameters then share one compile. The macros stay,
+/// since the host code that an offline compiler sees may need them.
+void fix_unread_values(Assignment& macros, const CodeRequest& request,
+                       const CompilerOptions& options) {
+  for (auto& [name, value] : macros) {
+    if (!is_unread(name, request, options)) continue;
+    const auto own = request.source.own_values.find(name);
+    const Value listed = std::ranges::find(request.problem.parameters, name, &ParameterRule::name)
+                             ->values.evaluate(request.scope);
+    value = own != request.source.own_values.end() && own->second.size() == 1 &&
+                    value_from_text(*own->second.begin()).is_number()
+                ? value_from_text(*own->second.begin())
+            : listed.is_list() ? listed.list().at(0)
+                               : listed;
+  }
+}
+
 /// The macros go in the text, since -D flags would also reach the compiler's own headers.
 std::string text_for(const CodeRequest& request, const CompilerOptions& options,
                      const Workloads& workloads) {
@@ -42,6 +86,7 @@ std::string text_for(const CodeRequest& request, const CompilerOptions& options,
   const SourceText& form = request.source.form_for(request.style.compiler);
   const bool needs_stand_ins = request.source.is_adapted && !request.style.is_offline();
   Assignment proved = parameter_macros(request);
+  fix_unread_values(proved, request, options);
   std::string macros = "#line 1 \"the parameters' macros\"\n";
   if (!request.problem.precisions.empty())
     macros += fmt::format("#define PRECISION {}\n", request.precision.code);

@@ -61,7 +61,7 @@ bool is_function(Tokens declaration) {
 
 }  // namespace
 
-std::string without_host_code(std::string text) {
+std::string without_host_code(std::string text, HostCodeKind kind) {
   const std::vector<std::string_view> tokens = tokens_of(text);
   if (!needs_the_host(tokens)) return text;
   const Words for_the_device = device_words(tokens);
@@ -69,8 +69,8 @@ std::string without_host_code(std::string text) {
   Words removed_types;
   for (const Declaration& declaration : declarations_of(tokens)) {
     const Tokens own = declaration.tokens;
-    if (has_any(own, for_the_device) ||
-        !(is_function(own) || needs_the_host(own) || has_any(own, removed_types)))
+    if (has_any(own, for_the_device) || !((kind == HostCodeKind::presumed && is_function(own)) ||
+                                          needs_the_host(own) || has_any(own, removed_types)))
       continue;
     if (own[0] == "struct" || own[0] == "class" || own[0] == "using") removed_types.insert(own[1]);
     for (const std::string_view token : own) {

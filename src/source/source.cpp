@@ -10,6 +10,17 @@
 #include "support/messages.hpp"
 
 namespace hiptune {
+namespace {
+
+std::vector<std::string> unread_in(const std::string& text, std::vector<std::string> parameters) {
+  if (parameters.empty()) return parameters;
+  const std::string device_code = without_host_code(text, HostCodeKind::certain);
+  const std::vector<std::string_view> tokens = tokens_of(device_code);
+  std::erase_if(parameters, [&](const std::string& name) { return may_read_value(tokens, name); });
+  return parameters;
+}
+
+}  // namespace
 
 Source load_source(const Path& path, Storage storage, const SourceOptions& options,
                    const std::optional<std::string>& text) {
@@ -39,6 +50,8 @@ Source load_source(const Path& path, Storage storage, const SourceOptions& optio
       form->library_includes.insert(0, fmt::format("#include \"{}\"\n", header.string()));
     source.includes_unknown_headers = true;
   }
+  if (source.runtime_fault.empty() && !source.includes_unknown_headers)
+    source.unread_parameters = unread_in(source.runtime.text, options.parameters);
   source.runtime.text = without_host_code(std::move(source.runtime.text));
   if (!options.excerpt_roots.empty()) cut_to_excerpt(source, options.excerpt_roots);
   const std::vector<std::string_view> tokens = tokens_of(source.whole_text());

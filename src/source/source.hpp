@@ -45,6 +45,9 @@ struct Source {
   /// it.
   std::vector<std::string> template_parameters;
 
+  /// The parameters whose values no device code in the user's files can depend on.
+  std::vector<std::string> unread_parameters;
+
   /// Covers the user's files as they were written, in the order in which they were spliced.
   std::string hash;
   /// The texts that those files give each parameter themselves.

@@ -108,6 +108,27 @@ bool mentions(Tokens tokens, std::string_view word) {
   return std::ranges::find(tokens, word) != tokens.end();
 }
 
+bool may_read_value(Tokens tokens, std::string_view macro) {
+  std::vector<std::string_view> all;
+  bool pastes = false;
+  for (const std::string_view token : tokens) {
+    if (!is_directive(token)) {
+      all.push_back(token);
+      continue;
+    }
+    pastes = pastes || token.find("##") != std::string_view::npos;
+    // Each # would begin a directive of its own.
+    for (const std::string_view part : split(token, '#')) {
+      const std::vector<std::string_view> words = tokens_of(part);
+      if (!words.empty() && words[0] != "ifdef" && words[0] != "ifndef")
+        all.insert(all.end(), words.begin(), words.end());
+    }
+  }
+  return std::ranges::any_of(all, [&](std::string_view token) {
+    return token == macro || (pastes && macro.starts_with(token));
+  });
+}
+
 std::size_t closer_of(Tokens tokens, std::size_t open) {
   const std::string_view opener = tokens[open];
   const std::string_view closer = opener == "("   ? ")"

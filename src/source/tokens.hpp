@@ -20,6 +20,8 @@ std::vector<bool> continued_lines(std::string_view text);
 
 inline bool is_directive(std::string_view token) { return token.starts_with('#'); }
 bool mentions(Tokens tokens, std::string_view word);
+/// Returns false only if the code at most asks whether the macro is defined.
+bool may_read_value(Tokens tokens, std::string_view macro);
 
 /// The place of the bracket that closes the one at `open`, or the size where there is none.
 std::size_t closer_of(Tokens tokens, std::size_t open);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "support/hash.hpp"
 #include "workers/machine_faults.hpp"
 
 namespace hiptune {
@@ -36,6 +37,8 @@ std::string_view wheel_for_missing(std::string_view message) {
            "'nvidia-cuda-runtime==13.*'";
   return "";
 }
+
+std::string hash_of(const CompileRequest& request) { return content_hash(encode({request, {}})); }
 
 std::string first_error(std::string_view log) {
   constexpr std::size_t kLongest = 300;
@@ -92,17 +95,27 @@ std::size_t CompilePool::vacancies() const {
 }
 
 CompilePool::Ticket CompilePool::submit(CompileRequest request, Purpose purpose) {
-  if (!early_.empty()) {
-    if (const auto early = early_.extract(encode({request, {}}))) return early.mapped();
+  const std::string hash = hash_of(request);
+  if (const auto early = early_.extract(hash)) return early.mapped();
+  if (const auto [job, is_new] = followers_.try_emplace(hash); !is_new) {
+    job->second.push_back(next_ticket_);
+  } else {
+    queue_.push_back(
+        {.ticket = next_ticket_, .request = std::move(request), .purpose = purpose, .hash = hash});
+    dispatch();
   }
-  queue_.push_back({next_ticket_, std::move(request), purpose});
-  dispatch();
   return next_ticket_++;
+}
+
+void CompilePool::finish(const Job& job, Compiled compiled) {
+  const auto followers = followers_.extract(job.hash);
+  for (const Ticket ticket : followers.mapped()) (done_[ticket] = compiled).result.cached = true;
+  done_[job.ticket] = std::move(compiled);
 }
 
 CompilePool::Ticket CompilePool::submit_early(const CompileRequest& request, Purpose purpose) {
   const Ticket ticket = submit(request, purpose);
-  return early_[encode({request, {}})] = ticket;
+  return early_[hash_of(request)] = ticket;
 }
 
 const Compiled& CompilePool::await(Ticket ticket) {
@@ -152,7 +165,7 @@ void CompilePool::handle(Slot& slot, Body body) {
     compiled.status = Status::compile_failed;
     compiled.message = first_error(compiled.result.log);
   }
-  done_[slot.job->ticket] = std::move(compiled);
+  finish(*slot.job, std::move(compiled));
   slot.job.reset();
   slot.worker->expect_within(std::nullopt);
 }
@@ -166,9 +179,9 @@ void CompilePool::handle(Slot& slot, const Loss& loss) {
     return;
   }
   require_healthy_machine(loss.output, job->request.code.source);
-  done_[job->ticket] = {loss.timed_out ? Status::timed_out : Status::compile_failed,
-                        "the compiler " + loss.how,
-                        {.log = loss.output}};
+  finish(*job, {loss.timed_out ? Status::timed_out : Status::compile_failed,
+                "the compiler " + loss.how,
+                {.log = loss.output}});
 }
 
 std::optional<Compiled> CompilePool::take(Ticket ticket) {
@@ -191,6 +204,7 @@ void CompilePool::cancel() {
   queue_.clear();
   done_.clear();
   early_.clear();
+  followers_.clear();
 }
 
 std::vector<Worker*> CompilePool::workers() const {

@@ -43,6 +43,7 @@ class CompilePool {
 
   /// Only the times of configurations say how long other configurations may take.
   enum class Purpose { configuration, other };
+  /// Equal requests share one compile.
   Ticket submit(CompileRequest request, Purpose purpose = Purpose::configuration);
   /// Starts a compile whose ticket the next submit() of the same request gets too.
   Ticket submit_early(const CompileRequest& request, Purpose purpose);
@@ -62,6 +63,7 @@ class CompilePool {
     CompileRequest request;
     Purpose purpose;
     int attempts = 0;
+    std::string hash = {};
   };
   struct Slot {
     int rank = 0;
@@ -72,6 +74,7 @@ class CompilePool {
 
   void start(Slot& slot);
   void dispatch();
+  void finish(const Job& job, Compiled compiled);
   void handle(Slot& slot, Body body);
   void handle(Slot& slot, const Loss& loss);
 
@@ -84,6 +87,8 @@ class CompilePool {
   std::deque<Job> queue_;
   std::map<Ticket, Compiled> done_;
   std::map<std::string, Ticket> early_;
+  /// For the hash of each unfinished job, the later tickets for the same request.
+  std::map<std::string, std::vector<Ticket>> followers_;
   Ticket next_ticket_ = 0;
 };
 

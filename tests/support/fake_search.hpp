@@ -10,7 +10,7 @@ namespace hiptune::testing {
 
 struct FakeSearch {
   FakeSearch() {
-    box.write("fake.hip", "void k(); void other(); void reference();");
+    box.write("fake.hip", "constexpr int kId = ID; void k(); void other(); void reference();");
     problem.buffer("out", "float32", 1, "output")
         .launch({"k", {1}, {1}})
         .reference({"reference", {1}, {1}});
