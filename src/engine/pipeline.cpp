@@ -222,6 +222,18 @@ void Pipeline::prepare_devices() {
     return std::string();
   };
   for (DeviceWorker* device : devices_) device->prepare(setup_, launch_timeout_s_, call_back);
+  const EvaluatorSetup other_sizes{.reference = setup_.reference,
+                                   .cases = {std::next(setup_.cases.begin()), setup_.cases.end()}};
+  hash_of_other_sizes_ = content_hash(encode({other_sizes, {}}));
+}
+
+CodeHistory::Audited Pipeline::hashes_of_audit(Candidate candidate) const {
+  const std::string code = content_hash(std::exchange(candidate.program.code, {}));
+  candidate.workloads[0].reset();
+  return {.code = code,
+          .other_sizes =
+              content_hash(code + hash_of_other_sizes_ +
+                           encode({MeasureRequest{.candidates = {std::move(candidate)}}, {}}))};
 }
 
 bool Pipeline::prepared() const {
@@ -293,6 +305,11 @@ void Pipeline::release() {
 }
 
 void Pipeline::advance(double seconds) {
+  // A compile that was started early may be over already, and then no worker would end the wait.
+  const auto progress = [this] { return std::pair(is_setting_up_, compiling_.size()); };
+  const auto before = progress();
+  take_compiled();
+  if (progress() != before) seconds = 0;
   std::vector<Worker*> workers = pool_.workers();
   if (forked_) std::ranges::copy(session_pool_.workers(), std::back_inserter(workers));
   for (DeviceWorker* device : devices_) {
@@ -306,6 +323,10 @@ void Pipeline::advance(double seconds) {
   replace_failed_baseline();
   pool_.update();
   if (forked_) session_pool_.update();
+  take_compiled();
+}
+
+void Pipeline::take_compiled() {
   advance_setup();
   for (auto job = compiling_.begin(); job != compiling_.end();) {
     std::optional<Compiled> compiled = pool_.take(job->first);

@@ -1,6 +1,7 @@
 // The steps that take a configuration to the workers of one run.
 #pragma once
 
+#include "engine/code_history.hpp"
 #include "engine/compiler_choice.hpp"
 #include "engine/session_state.hpp"
 #include "problem/instance.hpp"
@@ -56,6 +57,9 @@ class Pipeline {
   /// Returns the row of the reference, once prepared().
   std::optional<Trial> reference() const;
 
+  /// Call only once prepared().
+  CodeHistory::Audited hashes_of_audit(Candidate candidate) const;
+
   /// Prunes the configuration, or starts to compile it.
   void begin(Config config);
   /// Counts those that have been begun and not taken.
@@ -83,6 +87,7 @@ class Pipeline {
   void replace_failed_baseline();
   void prepare_devices();
   void advance_setup();
+  void take_compiled();
   void finish(PendingTrial entry, Compiled compiled);
 
   const Instance& instance_;
@@ -93,6 +98,7 @@ class Pipeline {
   std::vector<DeviceWorker*> devices_;
   Trace& trace_;
   EvaluatorSetup setup_;
+  std::string hash_of_other_sizes_;
   Task task_ = Task::tune;
   const Instance* judge_ = nullptr;
   /// The first is in use, and the others are in reserve.

@@ -16,18 +16,16 @@ std::size_t backlog_for(StrategyKind strategy, std::size_t threads, std::size_t 
   return (strategy == StrategyKind::model ? threads + threads / 4 : 8 * threads) + 2 * devices;
 }
 
-bool is_voter(const Trial& trial, const ValidatedProblem& problem) {
-  return problem.call && std::ranges::count(problem.call->judges.voters, trial.parameters) > 0;
-}
-
 }  // namespace
 
 Scheduler::Scheduler(Pipeline& pipeline, TrialRecorder& recorder, Strategy& strategy,
-                     const SearchPlan& plan, Clock::time_point start)
+                     const SearchPlan& plan, std::shared_ptr<CodeHistory> history,
+                     Clock::time_point start)
     : pipeline_(pipeline),
       recorder_(recorder),
       strategy_(strategy),
       plan_(plan),
+      history_(std::move(history)),
       start_(start),
       backlog_(backlog_for(plan.strategy, pipeline.pool().size(), pipeline.devices().size())),
       // On the cpu backend the compilers share the cores, so times drift by design.
@@ -99,7 +97,9 @@ std::optional<StopReason> Scheduler::early_stop() const {
   if (plan_.time_limit_s && seconds_since(start_) >= *plan_.time_limit_s) {
     return StopReason::time_limit;
   }
-  if (plan_.stops_when_converged && strategy_.converged()) return StopReason::converged;
+  if (plan_.stops_when_converged && strategy_.converged(0) &&
+      (!plan_.awaits_all_picks || in_flight() == 0))
+    return StopReason::converged;
   return std::nullopt;
 }
 
@@ -108,9 +108,12 @@ bool Scheduler::feed_compilers() {
   const auto left = [](std::size_t limit, std::size_t used) {
     return limit - std::min(limit, used);
   };
-  const std::size_t count = std::min(
+  std::size_t count = std::min(
       {pipeline_.pool().vacancies(), left(backlog_, in_flight()),
        left(plan_.budget.value_or(SIZE_MAX), recorder_.results().trials.size() + in_flight())});
+  while (count > 0 && plan_.stops_when_converged && plan_.awaits_all_picks &&
+         strategy_.converged(in_flight() + count - 1))
+    --count;
   if (count == 0 || exhausted_) return false;
   std::vector<Config> batch;
   {
@@ -153,14 +156,29 @@ void Scheduler::feed(DeviceSlot& slot) {
     } else {
       recorder_.launching(entry->trial);
       entry->trial.device = slot.device->label();
-      slot.device->submit({.candidates = {entry->candidate},
-                           .best_ms = recorder_.best_ms(),
-                           .audits = {Audit::whole},
-                           .is_voter = is_voter(entry->trial, pipeline_.instance().problem())});
+      slot.device->submit(request_for(*entry));
       slot.entry = std::move(entry);
       slot.since = Clock::now();
     }
   }
+}
+
+/// Code that has passed an audit at another size needs one here only if it may win. Checks that
+/// would be the very same as then are left out.
+MeasureRequest Scheduler::request_for(const PendingTrial& entry) const {
+  MeasureRequest request{
+      .candidates = {entry.candidate}, .best_ms = recorder_.best_ms(), .audits = {Audit::whole}};
+  if (history_) {
+    const CodeHistory::Audited earlier = history_->audit_of(entry.trial);
+    const CodeHistory::Audited present = pipeline_.hashes_of_audit(entry.candidate);
+    if (earlier.code == present.code) request.audit_when = AuditWhen::leading;
+    if (earlier.other_sizes == present.other_sizes)
+      std::ranges::fill(std::span(request.candidates[0].workloads).subspan(1), std::nullopt);
+  }
+  const std::optional<CallSetup>& call = pipeline_.instance().problem().call;
+  if (call && std::ranges::count(call->judges.voters, entry.trial.parameters) > 0)
+    request.audit_when = AuditWhen::always;
+  return request;
 }
 
 void Scheduler::take_verdict(DeviceSlot& slot) {
@@ -174,6 +192,12 @@ void Scheduler::take_verdict(DeviceSlot& slot) {
   }
   slot.since.reset();
   apply(measurement, slot.entry->trial);
+  if (history_ && measurement.status == Status::ok) {
+    const bool was_whole = measurement.audited && !slot.device->has_dropped_data();
+    history_->add(
+        slot.entry->trial,
+        was_whole ? std::optional(pipeline_.hashes_of_audit(slot.entry->candidate)) : std::nullopt);
+  }
   record(*std::exchange(slot.entry, std::nullopt), &slot);
 }
 
@@ -185,6 +209,7 @@ double Scheduler::overdue_after() const {
 
 /// A second entry in the journal makes a configuration the suspect if the tuner is now killed.
 void Scheduler::note_if_overdue(DeviceSlot& slot) {
+  if (slot.since && slot.device->awaits_turn()) slot.since = Clock::now();
   // Until one has been timed, there is nothing to be slower than.
   if (longest_measurement_s_ == 0 || !slot.since || seconds_since(*slot.since) < overdue_after())
     return;

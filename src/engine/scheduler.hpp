@@ -3,6 +3,7 @@
 
 #include <map>
 
+#include "engine/code_history.hpp"
 #include "engine/pipeline.hpp"
 #include "engine/trial_recorder.hpp"
 #include "strategies/strategy.hpp"
@@ -21,9 +22,9 @@ class Scheduler {
     bool has_more_at_once = false;
   };
 
-  /// The time limit counts from `start`.
+  /// The time limit counts from `start`. `history` may be null.
   Scheduler(Pipeline& pipeline, TrialRecorder& recorder, Strategy& strategy, const SearchPlan& plan,
-            Clock::time_point start);
+            std::shared_ptr<CodeHistory> history, Clock::time_point start);
 
   /// Does what can be done without waiting for a worker.
   Progress step();
@@ -56,6 +57,7 @@ class Scheduler {
   bool feed_compilers();
   void feed_devices();
   void feed(DeviceSlot& slot);
+  MeasureRequest request_for(const PendingTrial& entry) const;
   void take_verdict(DeviceSlot& slot);
   double overdue_after() const;
   void note_if_overdue(DeviceSlot& slot);
@@ -66,6 +68,7 @@ class Scheduler {
   TrialRecorder& recorder_;
   Strategy& strategy_;
   SearchPlan plan_;
+  std::shared_ptr<CodeHistory> history_;
   Clock::time_point start_;
   std::size_t backlog_;
   bool exhausted_ = false;

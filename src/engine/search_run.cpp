@@ -24,6 +24,8 @@ SearchOptions search_options_for(const RunSetup& setup) {
   SearchOptions options = search_options(setup.options);
   options.default_seconds = setup.series.default_seconds.value_or(options.default_seconds);
   options.is_one_of_many = setup.series.is_one_of_many;
+  options.is_follow_up =
+      setup.series.is_follow_up || (options.is_one_of_many && !setup.series.earlier_sizes.empty());
   // A launcher falls back on the baseline, and so needs to know whether that is right.
   if (const std::optional<CallSetup>& call = setup.instance->problem().call)
     options.first = call->judges.voters.empty() ? call->judges.baselines : call->judges.voters;
@@ -31,7 +33,9 @@ SearchOptions search_options_for(const RunSetup& setup) {
     return {.strategy = StrategyKind::random,
             .budget = setup.series.extends.size() + setup.series.only.size(),
             .first = setup.series.only,
-            .objective = options.objective};
+            .objective = options.objective,
+            .effort = options.effort,
+            .is_follow_up = options.is_follow_up};
   }
   if (!options.budget && !options.fraction && !options.time_limit_s) {
     const Budget& own = setup.instance->problem().budget;
@@ -249,6 +253,10 @@ void SearchRun::begin() {
                                    pipeline_.pool().size()));
   add_what_is_known();
   observers_.on_start(results_);
+  std::shared_ptr<CodeHistory> history = setup_.series.history;
+  if (journal_ && history)
+    journal_->trust([history](const Trial& trial) { return history->has_run(trial); });
+  plan_.awaits_all_picks = setup_.series.is_overlapped;
   // The caller's list of results may move once this run has begun.
   setup_.series = {};
   // A gain is measured against the user's own values, so a model that knows no better starts there.
@@ -256,7 +264,7 @@ void SearchRun::begin() {
       search_options_.warm_start.empty())
     search_options_.first.push_back(results_.run.baseline);
   strategy_ = make_strategy(plan_.strategy, instance().space(), search_options_);
-  scheduler_.emplace(pipeline_, *recorder_, *strategy_, plan_, setup_.start);
+  scheduler_.emplace(pipeline_, *recorder_, *strategy_, plan_, std::move(history), setup_.start);
 }
 
 void SearchRun::add_what_is_known() {

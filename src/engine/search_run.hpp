@@ -30,6 +30,12 @@ struct SeriesContext {
   std::optional<Path> optional_journal;
   /// The model starts from these as from those of the options.
   std::vector<const Database*> databases;
+  /// Searches of one problem at many sizes share this.
+  std::shared_ptr<CodeHistory> history;
+  /// See SearchOptions.
+  bool is_follow_up = false;
+  /// Set if other searches use the cores and the device while this one waits.
+  bool is_overlapped = false;
 };
 
 struct RunSetup {

@@ -28,6 +28,11 @@ CompilePool& SessionState::compilers(Backend backend, const std::stop_token& sto
   return compilers_.try_emplace(backend, backend, options_, context_).first->second;
 }
 
+void SessionState::free_device_memory() {
+  if (!devices_) return;
+  for (const auto& worker : devices_->workers) worker->release_and_wait();
+}
+
 const Database& SessionState::database(const Path& path) {
   // Reading it reports a missing file best.
   std::error_code missing;

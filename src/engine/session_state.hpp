@@ -44,6 +44,8 @@ class SessionState {
   }
   /// Opens the cpu backend for the sanitizer, whichever backend the session itself uses.
   ChosenDevices open_cpu(const std::stop_token& stop);
+  /// Returns once the workers have freed all device memory but their contexts.
+  void free_device_memory();
   /// Reads a database once, and again whenever its file has changed.
   const Database& database(const Path& path);
 

@@ -49,7 +49,10 @@ Results CallSearcher::search(Snapshot& snapshot, const SearchJob& job) {
           ? std::nullopt
           : setup_.cache_file('-' + content_hash(job.call_class.identity()));
   const EvidenceStore::Index known = store_.index();
-  SeriesContext series{.optional_journal = journal};
+  std::shared_ptr<CodeHistory>& history = histories_[job.call_class.device + job.call_class.kind];
+  SeriesContext series{.optional_journal = journal,
+                       .history = history ? history : std::make_shared<CodeHistory>(),
+                       .is_follow_up = history != nullptr};
   for (const auto& database : known->databases()) {
     if (!known->is_shipped(*database) && !job.options.without_priors)
       series.databases.push_back(database.get());
@@ -58,7 +61,7 @@ Results CallSearcher::search(Snapshot& snapshot, const SearchJob& job) {
   try {
     results = setup_.problem.is_judged_by_vote()
                   ? vote(snapshot, job, series)
-                  : snapshot.search(job.options, judged_by(job.baseline), std::move(series));
+                  : snapshot.search(job.options, judged_by(job.baseline), series);
   } catch (const Error&) {
     remove_journal(journal);
     throw;
@@ -75,7 +78,9 @@ Results CallSearcher::search(Snapshot& snapshot, const SearchJob& job) {
     results.warnings = evidence.warnings;
     if (const auto faults = faults_warning(results)) results.warnings.push_back(*faults);
   }
-  if (!evidence.wrote_nothing) store(results, job);
+  if (evidence.wrote_nothing) return results;
+  if (results.winner()) history = series.history;
+  store(results, job);
   return results;
 }
 
@@ -131,8 +136,6 @@ void CallSearcher::search_in_background(std::shared_ptr<Snapshot> snapshot, Sear
         } catch (...) {
           set_outcome(job.call_class, "a function of the application's failed");
         }
-        // The workers must end on the thread that started them.
-        snapshot.reset();
       },
       on_change_);
 }

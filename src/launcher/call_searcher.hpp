@@ -49,6 +49,8 @@ class CallSearcher {
   EvidenceStore& store_;
   std::function<void()> on_change_;
   std::timed_mutex turn_mutex_;
+  /// The search lock guards these. A kind of call has one once a search has found it a winner.
+  std::map<std::string, std::shared_ptr<CodeHistory>> histories_;
   std::mutex mutex_;
   std::set<std::string> queued_;
   std::map<std::string, std::string> outcomes_;

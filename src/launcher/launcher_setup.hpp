@@ -4,6 +4,7 @@
 #include "launcher/call_class.hpp"
 #include "launcher/call_signature.hpp"
 #include "launcher/capture.hpp"
+#include "launcher/warm_sessions.hpp"
 
 namespace hiptune {
 
@@ -28,6 +29,7 @@ struct LauncherSetup {
   Evidence evidence;
   std::string adapted_source_hash;
   std::optional<Capture> capture;
+  std::shared_ptr<WarmSessions> sessions = WarmSessions::of_process();
 };
 
 }  // namespace hiptune

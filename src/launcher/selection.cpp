@@ -10,7 +10,7 @@
 namespace hiptune {
 namespace {
 
-/// Each check takes a good part of a second, so a long list of rows is not tried to its end.
+/// Each check needs a compile, so a long list of rows is not tried to its end.
 constexpr int kMostChecksOfRows = 8;
 
 bool is_empty(const LaunchSpec& launch) {

@@ -7,6 +7,9 @@
 namespace hiptune {
 namespace {
 
+constexpr double kGiB = 1 << 30;
+constexpr double kWorkerBytes = 0.75 * kGiB;
+
 bool is_read(const Argument& argument) { return role_of(argument) != Role::output; }
 
 Address start_of(const ConcreteCall& call, const CallLayout::Buffer& buffer) {
@@ -57,7 +60,10 @@ Snapshot::Snapshot(const LauncherSetup& setup, const ConcreteCall& call, Functio
   session.backend = target_.backend;
   if (target_.is_gpu()) session.device_address = target_.address;
   session.devices = {call.site.device_index};
-  session_ = std::make_shared<SessionState>(session, std::make_shared<Cluster>());
+  // An idle worker's context must not take memory that the application may soon need.
+  constexpr double kLeastFreeBytes = 4 * kWorkerBytes;
+  lease_.emplace(*setup.sessions, session,
+                 static_cast<double>(call.site.stream.free_bytes()) >= kLeastFreeBytes);
 }
 
 /// A loan saves copies, but a stray write to it is reported without its place.
@@ -70,8 +76,6 @@ bool Snapshot::is_lent(const CallLayout::Buffer& buffer) const {
 }
 
 void Snapshot::require_room(const LauncherSetup& setup, const ConcreteCall& call) const {
-  constexpr double kGiB = 1 << 30;
-  constexpr double kWorkerBytes = 0.75 * kGiB;
   double needed = kWorkerBytes;
   for (const CallLayout::Buffer& buffer : call.layout.buffers()) {
     // The worker's buffer, and for a result how it starts and its answer.
@@ -83,6 +87,7 @@ void Snapshot::require_room(const LauncherSetup& setup, const ConcreteCall& call
     needed += copies * static_cast<double>(buffer.range.size());
   }
   const auto free = [&] { return static_cast<double>(call.site.stream.free_bytes()); };
+  if (needed > free()) setup.sessions->clear();
   if (needed > free() && setup.options.on_low_memory) setup.options.on_low_memory();
   if (needed <= free()) return;
   throw NoRoomForCopies(
@@ -144,7 +149,8 @@ SingleCheck Snapshot::check(const Assignment& parameters, Judges judges) {
   }
   Options options = options_;
   options.configurations.clear();
-  return check_once(*session_, instance_with(problem, options, target_, parameters), options);
+  return check_once(*lease_->session(), instance_with(problem, options, target_, parameters),
+                    options);
 }
 
 Results Snapshot::search(Options options, Judges judges, SeriesContext series) {
@@ -156,7 +162,7 @@ Results Snapshot::search(Options options, Judges judges, SeriesContext series) {
   } else {
     options.contents = options_.contents;
   }
-  return start_tuning(session_, problem, std::move(options), std::move(series))->finish();
+  return start_tuning(lease_->session(), problem, std::move(options), std::move(series))->finish();
 }
 
 }  // namespace hiptune

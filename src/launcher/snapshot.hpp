@@ -25,7 +25,6 @@ class NoRoomForCopies : public Error {
   using Error::Error;
 };
 
-/// Its workers start when they are first needed, and end with it.
 class Snapshot {
  public:
   /// With `Functions::on_host` it may outlive the call. The setup must outlive it.
@@ -52,7 +51,8 @@ class Snapshot {
   std::map<std::string, SharedMemory> memory_;
   std::map<std::string, SharedMemory> reference_copies_;
   bool reference_has_run_ = false;
-  std::shared_ptr<SessionState> session_;
+  /// Last, so that the worker has closed the shared memory before that is freed.
+  std::optional<WarmSessions::Lease> lease_;
 };
 
 inline Judges judged_by(const std::optional<Assignment>& baseline) {

@@ -149,6 +149,9 @@ void AnswerKey::set_error_bounds(DataSet set) {
     const std::optional<Noises>& noises = sheets_.at(data).noises;
     Noise noise = noises ? noises->at(index) : Noise();
     noise.coarse_rounding = coarse_rounding_;
+    const std::optional<Program>& baseline = context_.setup.reference;
+    if (baseline && baseline->interface && !test().calls_reference_back())
+      noise.intermediate_rounding = baseline->interface->intermediate_rounding;
     return noise;
   };
   for (auto& [index, answer] : sheets_.at(set).answers) {

@@ -66,10 +66,14 @@ double hidden_noise(const BufferSpec& buffer, const Noise& noise) {
 
 double derived_relative(const BufferSpec& buffer, const Noise& noise) {
   const double terms = std::max(buffer.tolerance.terms.value_or(noise.terms), 1.0);
+  // Sums in another order flip a few roundings of a narrow intermediate value, which is too rare
+  // for the measured noise to show. A narrow result's own roundings cover that.
+  const double coarse =
+      std::max(noise.coarse_rounding, is_narrow(buffer.type) ? 0 : noise.intermediate_rounding);
   return roundings_of(buffer) * epsilon_of(buffer.type) +
          kDeviations * summing_epsilon(buffer) * std::sqrt(terms) * cancellation_of(buffer, noise) +
          kAmplifiedRoundings * wide_epsilon(buffer) * noise.amplification +
-         noise.coarse_rounding * std::max(kDeviations, noise.amplification) +
+         coarse * std::max(kDeviations, noise.amplification) +
          std::max({kNoiseFactor * noise.rounding, hidden_noise(buffer, noise),
                    kSpreadFactor * noise.spread});
 }

@@ -17,6 +17,8 @@ struct Noise {
   double spread = 0;
   /// See KernelInterface. It is the kernel's own where that is coarser than the reference's.
   double coarse_rounding = 0;
+  /// See KernelInterface. Only the baseline's counts, so that a lossy cast cannot excuse itself.
+  double intermediate_rounding = 0;
 };
 
 /// The sizes of what the reference wrote to one buffer.

@@ -18,6 +18,10 @@ InputError too_large(const EvaluatorSetup& setup, double bytes, std::string_view
       static_cast<double>(setup.target.memory_bytes) / kGiB, qualifier));
 }
 
+bool has_failed(const Measurement& measurement) { return measurement.status != Status::ok; }
+
+}  // namespace
+
 double footprint(const EvaluatorSetup& setup) {
   auto bytes = static_cast<double>(Stopwatch::footprint(setup.target, setup.method));
   for (const TestCase& test : setup.cases) {
@@ -28,17 +32,13 @@ double footprint(const EvaluatorSetup& setup) {
   return bytes;
 }
 
-bool has_failed(const Measurement& measurement) { return measurement.status != Status::ok; }
-
-}  // namespace
-
 void require_room(const EvaluatorSetup& setup) {
   const double bytes = footprint(setup);
   if (bytes > static_cast<double>(setup.target.memory_bytes)) throw too_large(setup, bytes, "");
 }
 
 Evaluator::Evaluator(Device& device, EvaluatorSetup setup, SpanSink& spans, Announce announce,
-                     bool device_is_warm, CallBack call_back)
+                     ClockWarmer& clocks, CallBack call_back)
     : device_(device),
       setup_(std::move(setup)),
       spans_(spans),
@@ -53,25 +53,11 @@ Evaluator::Evaluator(Device& device, EvaluatorSetup setup, SpanSink& spans, Anno
   }
   try {
     const ScopedTimer timer(spans_, Activity::verify);
-    if (setup_.target.is_gpu() && !setup_.untimed && !device_is_warm) raise_clocks();
+    if (setup_.target.is_gpu() && !setup_.untimed) clocks.warm_up(utilities_, stopwatch_);
     checker_.emplace(CheckContext{utilities_, setup_, announce_, std::move(call_back)});
     if (setup_.reference && !setup_.reference_is_baseline && !setup_.untimed) time_reference();
   } catch (const OutOfDeviceMemory&) {
     throw too_large(setup_, footprint(setup_), ", not all of it free");
-  }
-}
-
-/// An idle GPU is slow until it has worked for about 100 ms. The first configurations would look
-/// worse than they are, and might miss the final round. The compilers work in the meantime.
-void Evaluator::raise_clocks() {
-  constexpr double kMilliseconds = 120;
-  constexpr std::uint64_t kBytes = 16 * kMiB;
-  const auto zeros = device_.allocate(kBytes);
-  device_.set(zeros->address(), 0, kBytes);
-  for (const Clock::time_point start = Clock::now(); milliseconds_since(start) < kMilliseconds;) {
-    // Several launches per wait keep the device busy while the host wakes.
-    for (int launch = 0; launch < 16; ++launch) utilities_.flush_cache(zeros->address(), kBytes);
-    device_.synchronize();
   }
 }
 
@@ -205,11 +191,12 @@ Measurement Evaluator::check_sample(const LoadedCandidate& loaded, DataSet set, 
 
 /// A leader may win if the run is stopped. Other rows may go into a database, and the faster ones
 /// are the likelier to. The cpu backend is there to check, and so has more time for it.
-bool Evaluator::deserves_audit(double ms, std::optional<double> best_ms) const {
+bool Evaluator::deserves_audit(double ms, std::optional<double> best_ms, AuditWhen when) const {
   constexpr double kShareOfSearch = 0.015;
   constexpr double kLaunchesPerAudit = 11;
   constexpr double kContender = 1.5;
-  if (!best_ms || ms < *best_ms) return true;
+  if (when == AuditWhen::always || !best_ms || ms < *best_ms) return true;
+  if (when == AuditWhen::leading) return false;
   const double for_any_row = setup_.target.is_gpu() ? 0.2 : 4;
   const double for_contenders = for_any_row + kShareOfSearch * seconds_since(start_);
   return audit_seconds_ + kLaunchesPerAudit * ms / 1e3 <
@@ -217,7 +204,7 @@ bool Evaluator::deserves_audit(double ms, std::optional<double> best_ms) const {
 }
 
 Measurement Evaluator::measure(const Candidate& candidate, std::optional<double> best_ms,
-                               Audit audit, bool is_voter) {
+                               Audit audit, AuditWhen when) {
   const TimingMethod& method = setup_.method;
   LoadedCandidate loaded = load(candidate, 0);
   Measurement result;
@@ -240,7 +227,7 @@ Measurement Evaluator::measure(const Candidate& candidate, std::optional<double>
   constexpr double kSecondsForEnergy = 0.25;
   if (setup_.energy == EnergyOf::all)
     loaded.timing->energy = energy_of(loaded, loaded.timing->time, kSecondsForEnergy);
-  if (is_voter || deserves_audit(loaded.timing->time, best_ms)) {
+  if (deserves_audit(loaded.timing->time, best_ms, when)) {
     const ScopedTimer timer(spans_, Activity::verify);
     const Clock::time_point start = Clock::now();
     result = checker_->audit(loaded, audit);

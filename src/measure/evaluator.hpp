@@ -4,13 +4,15 @@
 #include <functional>
 
 #include "measure/checker.hpp"
-#include "measure/stopwatch.hpp"
+#include "measure/clocks.hpp"
 #include "model/measurement.hpp"
 #include "support/clock.hpp"
 #include "support/trace.hpp"
 
 namespace hiptune {
 
+/// Returns the device memory that a search needs at least.
+double footprint(const EvaluatorSetup& setup);
 /// Throws InputError where the buffers would take more memory than the device has.
 void require_room(const EvaluatorSetup& setup);
 
@@ -21,8 +23,9 @@ class Evaluator {
 
   /// Makes the data and runs the reference. Throws InputError where too little memory is free.
   Evaluator(Device& device, EvaluatorSetup setup, SpanSink& spans, Announce announce,
-            bool device_is_warm = false, CallBack call_back = {});
+            ClockWarmer& clocks, CallBack call_back);
 
+  bool times() const { return !setup_.untimed; }
   const std::optional<Timing>& reference_timing() const { return reference_timing_; }
 
   /// Says which of the reference's results prove little.
@@ -34,10 +37,9 @@ class Evaluator {
   /// Checks and audits a candidate, and times nothing.
   Measurement check(const Candidate& candidate, Audit audit);
 
-  /// `best_ms`, the best time so far, decides how many samples a configuration deserves. It gets
-  /// its audit if it votes, if it takes the lead, or if audits have cost little so far.
+  /// `best_ms`, the best time so far, decides how many samples a configuration deserves.
   Measurement measure(const Candidate& candidate, std::optional<double> best_ms, Audit audit,
-                      bool is_voter = false);
+                      AuditWhen when);
   /// Checks and audits several, and times them side by side, a sample of each in turn. Where one
   /// fails, the others may have no timing.
   std::vector<Measurement> race(const std::vector<Candidate>& candidates,
@@ -47,7 +49,6 @@ class Evaluator {
   double copy_rate(std::uint64_t bytes);
 
  private:
-  void raise_clocks();
   void time_reference();
   LoadedCandidate load(const Candidate& candidate, std::size_t index);
   Stopwatch::Enqueue warm_up(const LoadedCandidate& loaded, int calls);
@@ -56,7 +57,7 @@ class Evaluator {
   void take_samples(LoadedCandidate& loaded, std::optional<double> best_ms);
   std::optional<Energy> energy_of(const LoadedCandidate& loaded, double ms, double seconds);
   Measurement check_sample(const LoadedCandidate& loaded, DataSet set, bool had_poison);
-  bool deserves_audit(double ms, std::optional<double> best_ms) const;
+  bool deserves_audit(double ms, std::optional<double> best_ms, AuditWhen when) const;
   bool race_one_round(std::vector<LoadedCandidate>& all_loaded, int round,
                       std::vector<Measurement>& results);
   Stopwatch::Enqueue enqueuer(std::vector<Call> calls) const;

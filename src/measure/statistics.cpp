@@ -37,6 +37,8 @@ Timing summarise(std::vector<double> samples, Statistic statistic) {
 
 bool wants_another_sample(const std::vector<double>& samples, std::optional<double> best_ms) {
   constexpr double kContender = 1.1;
+  constexpr double kRival = 1.03;
+  constexpr std::size_t kSamplesOfAny = 5;
   constexpr double kHopeless = 1.5;
   constexpr std::size_t kMostSamples = 15;
   constexpr double kMostMilliseconds = 20;
@@ -45,7 +47,8 @@ bool wants_another_sample(const std::vector<double>& samples, std::optional<doub
   const double fastest = *std::min_element(samples.begin(), samples.end());
   const double behind = fastest / best_ms.value_or(fastest);
   if (samples.size() == 2) return behind <= kHopeless;
-  return behind <= kContender && samples.size() < kMostSamples &&
+  return behind <= (samples.size() < kSamplesOfAny ? kContender : kRival) &&
+         samples.size() < kMostSamples &&
          std::accumulate(samples.begin(), samples.end(), 0.0) < kMostMilliseconds;
 }
 

@@ -31,10 +31,7 @@ std::uint64_t Stopwatch::footprint(const Target& target, const TimingMethod& met
 }
 
 Stopwatch::Stopwatch(UtilityKernels& utilities, const Target& target, const TimingMethod& method)
-    : utilities_(utilities),
-      method_(method),
-      flush_bytes_(footprint(target, method)),
-      gate_flag_(utilities.device().allocate_flag()) {
+    : utilities_(utilities), method_(method), flush_bytes_(footprint(target, method)) {
   if (flush_bytes_ == 0) return;
   flush_zeros_ = utilities.device().allocate(flush_bytes_);
   utilities.device().set(flush_zeros_->address(), 0, flush_bytes_);
@@ -53,23 +50,29 @@ Stopwatch::Enqueue Stopwatch::batch(const Enqueue& once) const {
 }
 
 double Stopwatch::sample(const Enqueue& batch) {
-  Device& device = utilities_.device();
   if (flush_zeros_) utilities_.flush_cache(flush_zeros_->address(), flush_bytes_);
+  return time(batch) / method_.iters_inner;
+}
+
+double Stopwatch::time(const Enqueue& work) {
+  Device& device = utilities_.device();
   if (method_.timer == TimerKind::host) {
     device.synchronize();
     const Clock::time_point start = Clock::now();
-    batch();
+    work();
     device.synchronize();
-    return milliseconds_since(start) / method_.iters_inner;
+    return milliseconds_since(start);
   }
+  // Pinning host memory takes milliseconds, which a check that times nothing is spared.
+  if (!gate_flag_) gate_flag_ = device.allocate_flag();
   {
     const Gate gate(utilities_, gate_flag_.get());
     device.mark(Mark::start);
-    batch();
+    work();
     device.mark(Mark::stop);
   }
   device.synchronize();
-  return device.elapsed_ms() / method_.iters_inner;
+  return device.elapsed_ms();
 }
 
 }  // namespace hiptune

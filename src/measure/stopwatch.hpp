@@ -18,6 +18,8 @@ class Stopwatch {
   Enqueue batch(const Enqueue& once) const;
   /// The milliseconds of one run, as the mean over the batch.
   double sample(const Enqueue& batch);
+  /// The milliseconds of any work, by the method's timer and without a flush.
+  double time(const Enqueue& work);
 
  private:
   UtilityKernels& utilities_;

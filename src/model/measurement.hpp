@@ -36,6 +36,8 @@ struct EvaluatorSetup {
   EnergyOf energy = EnergyOf::none;
   /// Set for a problem with an ExternalCompiler, whose inouts may be inputs.
   bool is_external = false;
+  /// Workers that share a device take turns by a lock on this file.
+  std::string turn_file = {};
 
   /// In a vote, a baseline that fails gives way to the next.
   bool is_of_vote() const { return is_external && reference_is_baseline; }
@@ -48,6 +50,9 @@ struct Candidate {
 
 /// The checks that a candidate gets beyond those on the usual data.
 enum class Audit { none, without_wider_data, whole };
+/// A search always audits a candidate that takes the lead. `affordable` adds others while audits
+/// have cost little.
+enum class AuditWhen { leading, affordable, always };
 
 struct Measurement {
   Status status = Status::ok;

@@ -28,7 +28,8 @@ ExternalCode code_from(nb::handle made) {
                          .blocks_per_cluster = field<std::int64_t>(made, "blocks_per_cluster"),
                          .cooperative = field<bool>(made, "cooperative"),
                          .coarse_rounding = field<double>(made, "coarse_rounding"),
-                         .has_atomics = field<bool>(made, "has_atomics")};
+                         .has_atomics = field<bool>(made, "has_atomics"),
+                         .intermediate_rounding = field<double>(made, "intermediate_rounding")};
   for (const nb::handle argument : made.attr("arguments")) {
     kernel.arguments.push_back({field<std::string>(argument, "buffer"),
                                 bytes_field(argument, "value"),

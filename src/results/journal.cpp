@@ -118,6 +118,7 @@ void Journal::start_anew(const Fingerprint& fingerprint, const FileHashes& inclu
 
 void Journal::on_launch(const Trial& trial) {
   append(json_text({{"launching", object_of(trial.parameters)}, {"boot", boot_}}));
+  if (has_run_before_ && has_run_before_(trial)) return;
   if (::fdatasync(file_.get()) != 0 && !ignores_write_errors_) {
     throw Error(fmt::format("cannot write {}: {}", path_.string(), std::strerror(errno)));
   }

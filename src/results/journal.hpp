@@ -39,6 +39,11 @@ class Journal : public Observer {
   /// For a journal that only saves time, so that a full disk must not end the run.
   void ignore_write_errors() { ignores_write_errors_ = true; }
 
+  /// The launch of a trial that `has_run_before` does not wait for the disk, which can take 10 ms.
+  void trust(std::function<bool(const Trial&)> has_run_before) {
+    has_run_before_ = std::move(has_run_before);
+  }
+
   /// Continues the earlier run if that is right, or else keeps a copy and starts anew. Only rows
   /// that are `in_space` are returned, but the others stay for a run that has them again.
   Opening open(const Fingerprint& fingerprint, const RunInfo& run, bool fresh,
@@ -62,6 +67,7 @@ class Journal : public Observer {
 
   Path path_;
   Descriptor file_;
+  std::function<bool(const Trial&)> has_run_before_;
   bool always_continues_ = false;
   bool ignores_write_errors_ = false;
   std::string boot_;

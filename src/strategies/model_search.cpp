@@ -33,8 +33,10 @@ constexpr std::size_t kMostOpenSamples = 128;
 constexpr std::size_t kPicksBetweenRebuilds = 64;
 constexpr std::size_t kMostNeighboursAlong = 32;
 constexpr std::size_t kFirstPicksPerRandomPick = 4;
+/// Later picks crowd around the best, where no prior tells them apart.
+constexpr std::size_t kMostTrialsForSkill = 64;
 /// Compiles run side by side, so code that is there already saves less than its compile's time.
-constexpr float kCostOfCompiled = 0.25F;
+constexpr float kCostOfCompiled = 0.1F;
 
 float expected_improvement(float gain, float deviation) {
   const float z = gain / deviation;
@@ -63,7 +65,8 @@ class ModelSearch : public Strategy {
                                ? kFewRandomCandidates
                                : kRandomCandidates),
         stop_rule_(options.effort, space.size(),
-                   options.knows_this_device ? options.first.size() + kFirstPicks : 0) {}
+                   options.knows_this_device ? options.first.size() + kFirstPicks : 0,
+                   options.is_one_of_many) {}
 
   std::vector<Config> ask(std::size_t count) override {
     std::vector<Config> batch;
@@ -97,12 +100,16 @@ class ModelSearch : public Strategy {
     log_compile_times_.push_back(
         static_cast<float>(std::log(std::max(trial.compile_ms.value_or(1e3), 1.0) / 1e3)));
     stop_rule_.add(cost);
+    if (told_.size() <= kMostTrialsForSkill) {
+      prior_scores_.push_back(points_of({config}).prior_scores[0]);
+      stop_rule_.set_prior_skill(prior_skill());
+    }
     if (!cost) return;
     leaders_.emplace(*cost, config);
     if (leaders_.size() > kLeaders) leaders_.erase(std::prev(leaders_.end()));
   }
 
-  bool converged() const override { return stop_rule_.is_met(); }
+  bool converged(std::size_t pending) const override { return stop_rule_.is_met(pending); }
 
  private:
   /// What the answers so far say of each candidate. The picks of a batch share it.
@@ -158,6 +165,17 @@ class ModelSearch : public Strategy {
     outlook_->score.sample(*choice);
     taken_[*choice] = true;
     return samples_.emplace_back(candidates_[*choice]);
+  }
+
+  /// Returns the correlation of the scores that the warm start predicted with those that were
+  /// measured.
+  double prior_skill() const {
+    const std::vector<float> scores = scores_of(costs_);
+    const auto centred = [](const std::vector<float>& values) {
+      const Eigen::Map<const Eigen::VectorXf> all(values.data(), std::ssize(values));
+      return Eigen::VectorXf(all.array() - all.mean()).normalized();
+    };
+    return centred(scores).dot(centred(prior_scores_));
   }
 
   Outlook present_outlook() const {
@@ -324,6 +342,7 @@ class ModelSearch : public Strategy {
   std::vector<Config> told_;
   std::vector<std::optional<double>> costs_;
   std::vector<float> log_compile_times_;
+  std::vector<float> prior_scores_;
   std::map<Config, std::size_t> places_;
   std::set<std::pair<std::size_t, std::size_t>> tried_values_;
   std::multimap<double, Config> leaders_;

@@ -82,7 +82,7 @@ Results Replay::run(const SearchOptions& options, std::size_t in_flight, Observe
       results.stop_reason = StopReason::interrupted;
       break;
     }
-    if (plan.stops_when_converged && strategy->converged()) {
+    if (plan.stops_when_converged && strategy->converged(0)) {
       results.stop_reason = StopReason::converged;
       break;
     }

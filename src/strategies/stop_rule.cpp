@@ -11,7 +11,8 @@ void StopRule::add(std::optional<double> cost) {
 }
 
 double StopRule::gain_since(std::size_t trials) const {
-  return trials == 0 ? HUGE_VAL : std::log(best_costs_[trials - 1] / best_costs_.back());
+  if (trials == 0) return HUGE_VAL;
+  return std::log(best_costs_[std::min(trials, best_costs_.size()) - 1] / best_costs_.back());
 }
 
 /// Early in a search, a long run of trials without gain is common, and longer in a larger space.
@@ -21,15 +22,17 @@ double StopRule::fewest_trials() const {
   const double usual = per_cube_root * std::min(std::cbrt(space_size_), kLargestCubeRoot);
   if (trusted_picks_ == 0 || best_costs_.size() < trusted_picks_) return usual;
   // The less the search has gained over what was known, the less is left to find.
-  constexpr double kLeastShare = 0.2;
   constexpr double kSharePerGain = 5;
-  const double share = kLeastShare + kSharePerGain * gain_since(trusted_picks_);
+  // A start that predicts badly may also have missed the best region, where no gain would show it.
+  const double doubt = std::max(0.0, 0.8 - prior_skill_);
+  const double share = (is_one_of_many_ ? 0.05 + 0.4 * doubt : 0.2 + doubt) +
+                       kSharePerGain * gain_since(trusted_picks_);
   return std::min(usual, static_cast<double>(trusted_picks_) + share * usual);
 }
 
-bool StopRule::is_met() const {
-  const std::size_t trials = best_costs_.size();
-  if (trials == 0 || std::isinf(best_costs_.back())) return false;
+bool StopRule::is_met(std::size_t pending) const {
+  const std::size_t trials = best_costs_.size() + pending;
+  if (best_costs_.empty() || std::isinf(best_costs_.back())) return false;
   if (effort_ == Effort::thorough) {
     constexpr std::size_t kLeastPatience = 600;
     constexpr double kWorthwhileGain = 0.005;

@@ -26,10 +26,8 @@ constexpr std::array<EffortPlan, 3> kEffortPlans{
 
 EffortPlan plan_of_effort(const SearchOptions& options) {
   EffortPlan plan = kEffortPlans.at(static_cast<std::size_t>(options.effort));
-  if (options.is_one_of_many && options.effort == Effort::normal) {
+  if (options.is_one_of_many && options.is_follow_up && options.effort == Effort::normal)
     plan.small_space = 2 * kEffortPlans[0].small_space;
-    plan.final_round_s = kEffortPlans[0].final_round_s;
-  }
   return plan;
 }
 
@@ -88,7 +86,7 @@ class LedSearch : public Strategy {
     rest_->tell(config, trial);
   }
 
-  bool converged() const override { return rest_->converged(); }
+  bool converged(std::size_t pending) const override { return rest_->converged(pending); }
 
  private:
   std::unique_ptr<Strategy> rest_;
@@ -133,6 +131,9 @@ SearchPlan plan_search(const SearchOptions& options, const Space& space) {
       plan.time_limit_s = plan.stops_when_converged ? effort.most_seconds : options.default_seconds;
     }
   }
+  constexpr double kFollowUpRoundSeconds = 0.03;
+  if (options.is_follow_up && options.effort != Effort::thorough)
+    plan.final_round_s = kFollowUpRoundSeconds;
   if (plan.budget) plan.most_trials = std::min(space.size(), static_cast<double>(*plan.budget));
   if (plan.strategy == StrategyKind::automatic)
     plan.strategy = plan.covers(space) ? StrategyKind::exhaustive : StrategyKind::model;

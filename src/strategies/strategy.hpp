@@ -23,8 +23,9 @@ class Strategy {
   virtual void expect(const Config& /*config*/) {}
   /// A trial to which the objective gives no cost is a failure.
   virtual void tell(const Config& config, const Trial& trial) = 0;
-  /// Returns whether more search is unlikely to pay.
-  virtual bool converged() const { return false; }
+  /// Returns whether more search is unlikely to pay, once `pending` more trials have gained
+  /// nothing.
+  virtual bool converged(std::size_t /*pending*/) const { return false; }
 };
 
 struct SearchOptions {
@@ -44,8 +45,10 @@ struct SearchOptions {
   Effort effort = Effort::normal;
   /// Set if the warm start has runs at a similar size on this kind of device.
   bool knows_this_device = false;
-  /// Set if it follows others in a sweep of many shapes, whose time must be shared.
+  /// Set in a sweep of many shapes, whose time must be shared.
   bool is_one_of_many = false;
+  /// Set if the same code has been through a final round on this device, at another size.
+  bool is_follow_up = false;
   /// Configurations that are in the compile cache, and so cost little to try.
   std::vector<Config> compiled;
 };
@@ -63,6 +66,8 @@ struct SearchPlan {
   double most_trials = 0;
   /// The finalists take turns for this long, or longer if they need it for their fewest samples.
   double final_round_s = 1;
+  /// The search picks no more than it needs to converge, and abandons no compile.
+  bool awaits_all_picks = false;
 
   bool covers(const Space& space) const { return !time_limit_s && most_trials == space.size(); }
 };

@@ -53,7 +53,14 @@ Trace::~Trace() {
   }
 }
 
+void Trace::pass_on_to(Trace& whole) {
+  whole_ = &whole;
+  coordinator_track_ = whole.add_track("coordinator");
+}
+
 int Trace::add_track(std::string_view name) {
+  if (whole_ != nullptr) return whole_->add_track(name);
+  const std::scoped_lock lock(mutex_);
   if (file_ && chrome_) {
     buffer_ += fmt::format(
         R"({}{{"name":"thread_name","ph":"M","pid":1,"tid":{},"args":{{"name":"{}"}}}})",
@@ -63,6 +70,8 @@ int Trace::add_track(std::string_view name) {
 }
 
 void Trace::record(const Span& span, int track) {
+  if (whole_ != nullptr) whole_->record(span, track);
+  const std::scoped_lock lock(mutex_);
   const std::int64_t ns = span.end_ns - span.start_ns;
   totals_[static_cast<std::size_t>(span.activity)] += 1e-9 * static_cast<double>(ns);
   if (!file_) return;

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <mutex>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -45,11 +46,16 @@ class Trace : public SpanSink {
   Trace& operator=(const Trace&) = delete;
   ~Trace() override;
 
+  /// From now on the spans also go to `whole`, which several threads' traces may share.
+  void pass_on_to(Trace& whole);
   /// Track 0 is the coordinator's.
   int add_track(std::string_view name);
-  void record(const Span& span) override { record(span, 0); }
+  void record(const Span& span) override { record(span, coordinator_track_); }
   void record(const Span& span, int track);
-  const SecondsByActivity& totals() const { return totals_; }
+  SecondsByActivity totals() {
+    const std::scoped_lock lock(mutex_);
+    return totals_;
+  }
 
   /// Ends the file. A failed write is thrown here and not earlier, so that it costs no tuning.
   void close();
@@ -57,6 +63,9 @@ class Trace : public SpanSink {
  private:
   void flush();
 
+  std::mutex mutex_;
+  Trace* whole_ = nullptr;
+  int coordinator_track_ = 0;
   std::string name_;
   Descriptor file_;
   bool chrome_;

@@ -1,10 +1,11 @@
 #include "sweep/portfolio_runs.hpp"
 
-#include "results/numbered_copies.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
+
+#include "results/numbered_copies.hpp"
+#include "sweep/sizes_between.hpp"
 
 namespace hiptune {
 namespace {
@@ -37,6 +38,14 @@ class PortfolioRuns {
       if (member && jobs_[i].options.output && !confirm(i, portfolio.configurations[*member]))
         return false;
     }
+    if (!jobs_[0].options.output) return true;
+    try {
+      time_sizes_between(session_, jobs_, results_, portfolio.configurations,
+                         jobs_[0].options.output->parent_path() / "kept");
+    } catch (const Interrupted&) {
+      results_.back().stop_reason = StopReason::interrupted;
+      return false;
+    }
     return true;
   }
 
@@ -60,11 +69,7 @@ class PortfolioRuns {
   std::vector<Assignment> valid_at(std::size_t shape,
                                    std::vector<Assignment> configurations) const {
     if (!is_complete(results_[shape])) return {};
-    const Instance instance(*jobs_[shape].problem, jobs_[shape].options,
-                            results_[shape].run.target);
-    std::erase_if(configurations,
-                  [&](const Assignment& parameters) { return !instance.space().find(parameters); });
-    return configurations;
+    return valid_for(jobs_[shape], results_[shape].run.target, std::move(configurations));
   }
 
   /// `db add` would mix the files that an earlier sweep has kept with this one's.
@@ -121,10 +126,9 @@ class PortfolioRuns {
 
 void run_for_portfolios(const std::shared_ptr<SessionState>& session, const std::vector<Job>& jobs,
                         std::size_t count, std::vector<Results>& all) {
-  for (std::size_t first = 0, end = 0; first < jobs.size(); first = end) {
-    for (end = first + 1; end < jobs.size() && jobs[end].follows;) ++end;
-    PortfolioRuns runs(session, std::span(jobs).subspan(first, end - first),
-                       std::span(all).subspan(first, end - first));
+  for (const std::span<const Job> series : series_in(jobs)) {
+    PortfolioRuns runs(session, series,
+                       std::span(all).subspan(series.data() - jobs.data(), series.size()));
     if (!runs.run(count)) return;
   }
 }

@@ -6,6 +6,7 @@
 #include "engine/option_checks.hpp"
 #include "results/results_file.hpp"
 #include "support/file_kinds.hpp"
+#include "sweep/overlapped_series.hpp"
 #include "sweep/progress_file.hpp"
 
 namespace hiptune {
@@ -17,7 +18,49 @@ void keep_known(Assignment& chosen, const Items& items, Name name) {
       chosen, [&](const auto& entry) { return std::ranges::count(items, entry.first, name) == 0; });
 }
 
+std::vector<Results> run_in_turn(const std::shared_ptr<SessionState>& session,
+                                 std::span<const Job> series, const JobRunner& run) {
+  std::vector<Results> all;
+  // The results must not move, since `earlier_sizes` points to them.
+  all.reserve(series.size());
+  std::vector<const Results*> earlier_sizes;
+  for (const Job& job : series) {
+    all.push_back(run(session, job, {.earlier_sizes = earlier_sizes}));
+    if (is_complete(all.back())) earlier_sizes.push_back(&all.back());
+    if (all.back().stop_reason == StopReason::interrupted) break;
+  }
+  return all;
+}
+
 }  // namespace
+
+Instance outline_of(const Job& job, const Target& target) {
+  Options options = job.options;
+  options.configurations = {std::vector<std::size_t>(job.problem->parameters.size())};
+  return {*job.problem, options, target};
+}
+
+std::vector<Assignment> valid_for(const Job& job, const Target& target,
+                                  std::vector<Assignment> configurations) {
+  const Instance instance = outline_of(job, target);
+  const auto is_listed = [](const Assignment::value_type& own, const Parameter& parameter) {
+    return std::ranges::count(parameter.values, own.second) > 0;
+  };
+  std::erase_if(configurations, [&](const Assignment& parameters) {
+    return !std::ranges::equal(parameters, instance.space().parameters(), is_listed) ||
+           !instance.allows(parameters);
+  });
+  return configurations;
+}
+
+std::vector<std::span<const Job>> series_in(std::span<const Job> jobs) {
+  std::vector<std::span<const Job>> all;
+  for (std::size_t first = 0, end = 0; first < jobs.size(); first = end) {
+    for (end = first + 1; end < jobs.size() && jobs[end].follows;) ++end;
+    all.push_back(jobs.subspan(first, end - first));
+  }
+  return all;
+}
 
 bool is_complete(const Results& results) {
   return results.stop_reason != StopReason::interrupted && results.failure.empty() &&
@@ -36,6 +79,7 @@ Results run_job(const std::shared_ptr<SessionState>& session, const Job& job,
   context.default_seconds = job.default_seconds;
   context.is_one_of_many = job.is_one_of_many;
   context.weight = job.weight;
+  context.history = job.history;
   try {
     return start_tuning(session, *job.problem, job.options, std::move(context))->finish();
   } catch (const Interrupted&) {
@@ -98,20 +142,22 @@ std::vector<Results> run_jobs(const std::shared_ptr<SessionState>& session,
   }
 
   std::vector<Results> all;
-  // The results must not move, since `earlier_sizes` points to them.
-  all.reserve(jobs.size());
-  std::vector<const Results*> earlier_sizes;
-  for (const Job& job : jobs) {
-    if (!job.follows) earlier_sizes.clear();
+  std::mutex progress_mutex;
+  const JobRunner run = [&](const std::shared_ptr<SessionState>& own_session, const Job& job,
+                            SeriesContext context) {
     const std::string file = job.options.output.value_or("").filename();
-    Results results = run_job(
-        session, job,
-        {.earlier_sizes = earlier_sizes,
-         .finished = all,
-         .stored = progress && progress->is_finished(file) ? stored_results(job) : std::nullopt});
+    context.finished = all;
+    if (const std::scoped_lock lock(progress_mutex); progress && progress->is_finished(file))
+      context.stored = stored_results(job);
+    Results results = run_job(own_session, job, std::move(context));
+    const std::scoped_lock lock(progress_mutex);
     if (progress && is_complete(results)) progress->mark_finished(file);
-    all.push_back(std::move(results));
-    if (is_complete(all.back())) earlier_sizes.push_back(&all.back());
+    return results;
+  };
+  for (const std::span<const Job> one : series_in(jobs)) {
+    std::ranges::move(can_overlap(*session, one) ? run_overlapped(session, one, run)
+                                                 : run_in_turn(session, one, run),
+                      std::back_inserter(all));
     if (all.back().stop_reason == StopReason::interrupted) return all;
   }
   if (afterwards) afterwards(all);

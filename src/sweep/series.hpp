@@ -14,7 +14,23 @@ struct Job {
   std::optional<double> default_seconds;
   bool is_one_of_many = false;
   double weight = 1;
+  /// The jobs of a series of many share this.
+  std::shared_ptr<CodeHistory> history;
+  /// The sizes and scalars that its file is named after.
+  Assignment point;
 };
+
+/// Returns the name of the job's results file.
+Path file_name_of(const Job& job);
+/// Returns the job's problem with only one configuration in its space, which spares listing that.
+Instance outline_of(const Job& job, const Target& target);
+
+/// Returns those of the configurations that are in the job's space.
+std::vector<Assignment> valid_for(const Job& job, const Target& target,
+                                  std::vector<Assignment> configurations);
+
+/// Returns the jobs of each series.
+std::vector<std::span<const Job>> series_in(std::span<const Job> jobs);
 
 /// Returns whether the run came to its end, and has a winner.
 bool is_complete(const Results& results);

@@ -39,13 +39,6 @@ std::string fit_for_file_name(std::string text) {
   return text;
 }
 
-Path point_file(const Job& job, const Assignment& point) {
-  return fmt::format(
-      "hiptune_{}_{}_{}.json", job.problem->name,
-      choose_precision(*job.problem, job.options.precision).name,
-      fit_for_file_name(describe(point) + (job.variant.empty() ? "" : ' ' + job.variant)));
-}
-
 /// Describes what the job has that the other run did not.
 std::string differences_from(const RunInfo& other, const Job& job, const Target& target) {
   const Instance instance(*job.problem, job.options, target);
@@ -116,10 +109,13 @@ void add_series(const Job& first, const std::vector<SweepPoint>& points, const S
       throw option_error("SweepOptions::ranges", "{} has no size {}", job.problem->name,
                          point[0].first);
     point.insert(point.end(), shape.scalars.begin(), shape.scalars.end());
-    if (options.output) *options.output /= point_file(job, point);
+    job.point = std::move(point);
+    if (options.output) *options.output /= file_name_of(job);
     job.follows = &shape != points.data() && (&shape - 1)->precision.value_or(Precision{}).name ==
                                                  shape.precision.value_or(Precision{}).name;
-    job.is_one_of_many = job.follows && points.size() > kFewPoints;
+    job.is_one_of_many = points.size() > kFewPoints;
+    if (job.is_one_of_many)
+      job.history = job.follows ? jobs[jobs.size() - 2].history : std::make_shared<CodeHistory>();
     if (job.follows)
       job.default_seconds =
           std::max(kLeastSeconds, kLaterSeconds / static_cast<double>(points.size() - 1));
@@ -168,6 +164,13 @@ void require_few_configurations(const Job& job, const Target& target) {
 }
 
 }  // namespace
+
+Path file_name_of(const Job& job) {
+  return fmt::format(
+      "hiptune_{}_{}_{}.json", job.problem->name,
+      choose_precision(*job.problem, job.options.precision).name,
+      fit_for_file_name(describe(job.point) + (job.variant.empty() ? "" : ' ' + job.variant)));
+}
 
 std::vector<Results> Session::sweep(const std::vector<Problem>& problems, const Options& options,
                                     const SweepOptions& sweep) {

@@ -1,5 +1,7 @@
 #include "workers/device_worker.hpp"
 
+#include <cmath>
+
 #include "measure/shared_memory.hpp"
 
 namespace hiptune {
@@ -35,6 +37,7 @@ void DeviceWorker::prepare(EvaluatorSetup setup, std::optional<double> timeout_s
   callback_ = std::move(callback);
   setup_ = std::move(setup);
   setup_->device = index_;
+  setup_->turn_file = turn_file_;
   timeout_ = Timeout::for_launches(timeout_s);
   reference_timeout_ = Timeout::for_launches(std::nullopt);
   setup_limit_s_ = timeout_s ? std::max(kReferenceFactor * *timeout_s, kLeastSetupSeconds)
@@ -63,6 +66,18 @@ void DeviceWorker::release() {
   reply_.reset();
 }
 
+void DeviceWorker::release_and_wait() {
+  release();
+  if (!worker_) return;
+  worker_->send(Teardown{.wants_reply = true});
+  worker_->expect_within(kLeastSetupSeconds);
+  std::optional<Worker::Event> event;
+  while (!(event = worker_->next_event())) Worker::wait_for_any({worker_.get()}, HUGE_VAL);
+  worker_->expect_within(std::nullopt);
+  const auto* body = std::get_if<Body>(&*event);
+  if (body == nullptr || !std::holds_alternative<Teardown>(*body)) worker_.reset();
+}
+
 void DeviceWorker::deliver(const std::vector<Data*>& needed) {
   for (DataDelivery& delivery : data_cache_.missing(needed)) worker_->send(std::move(delivery));
 }
@@ -72,7 +87,12 @@ void DeviceWorker::send_setup() {
   deliver(data_in(*setup_));
   step_.reset();
   worker_->send(*setup_);
-  worker_->expect_within(kDefaultSetupSeconds);
+  expect_first_step(kDefaultSetupSeconds);
+}
+
+/// The worker whose turn it is has a deadline of its own.
+void DeviceWorker::expect_first_step(double seconds) {
+  worker_->expect_within(turn_file_.empty() ? std::optional(seconds) : std::nullopt);
 }
 
 void DeviceWorker::restart() {
@@ -95,7 +115,7 @@ void DeviceWorker::send_request() {
   suspect_ = 0;
   step_.reset();
   worker_->send(*request_);
-  worker_->expect_within(setup_limit_s_);
+  expect_first_step(setup_limit_s_);
 }
 
 void DeviceWorker::update() {

@@ -35,6 +35,8 @@ class DeviceWorker {
   const std::optional<SetupReply>& prepared() const { return prepared_; }
   /// Says why the baseline was given up as the reference, if it was.
   const std::string& baseline_failure() const { return baseline_failure_; }
+  /// Returns whether the reference has brought a worker down on some set of data.
+  bool has_dropped_data() const { return !setup_.value().dropped.empty(); }
   bool idle() const { return state_ == State::ready && !request_ && !reply_; }
   /// Call only while idle().
   void submit(MeasureRequest request);
@@ -44,6 +46,11 @@ class DeviceWorker {
   std::optional<MeasureReply> take() { return std::exchange(reply_, std::nullopt); }
   /// Ends a search and frees its device memory. A worker that is still busy is killed.
   void release();
+  /// Does the same, and returns once the memory is free.
+  void release_and_wait();
+  /// From the next search on, the worker waits for a lock on this file before it uses the device.
+  void share_device(const Path& turn_file) { turn_file_ = turn_file; }
+  bool awaits_turn() const { return !turn_file_.empty() && !step_; }
 
   /// Returns null between searches, when there is nothing to wait for.
   Worker* worker() const { return state_ == State::unprepared ? nullptr : worker_.get(); }
@@ -55,6 +62,7 @@ class DeviceWorker {
   void deliver(const std::vector<Data*>& needed);
   void send_setup();
   void send_request();
+  void expect_first_step(double seconds);
   void serve(const HostRequest& host_request);
   void begin_step(const Step& step);
   double limit_for(const Step& step) const;
@@ -70,6 +78,7 @@ class DeviceWorker {
   int rank_;
   int index_ = 0;
   std::string label_;
+  std::string turn_file_;
   int track_;
   std::unique_ptr<Worker> worker_;
   WorkerDataCache data_cache_;

@@ -39,7 +39,8 @@ SpawnOptions spawn_options(const WorkerSpec& spec, const Path& scratch, int sock
                        {{output, STDOUT_FILENO}, {output, STDERR_FILENO}, {socket, kWorkerSocket}},
                        true};
   options.command.insert(options.command.end(), spec.arguments.begin(), spec.arguments.end());
-  options.environment.push_back("TMPDIR=" + scratch.string());
+  for (const char* name : {"TMPDIR=", "HIPTUNE_SCRATCH="})
+    options.environment.push_back(name + scratch.string());
   // Launches that block would wait for the gate, and comgr's own cache would hide compile times.
   for (const char* name : {"HIP_LAUNCH_BLOCKING", "CUDA_LAUNCH_BLOCKING", "AMD_SERIALIZE_KERNEL",
                            "AMD_SERIALIZE_COPY", "AMD_COMGR_CACHE"})

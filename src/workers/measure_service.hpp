@@ -33,7 +33,8 @@ class MeasureService {
   std::map<std::string, Data> data_;
   std::unique_ptr<Device> device_;
   std::unique_ptr<Evaluator> evaluator_;
-  std::optional<Clock::time_point> last_search_end_;
+  ClockWarmer clocks_;
+  std::string turn_file_;
 };
 
 }  // namespace hiptune

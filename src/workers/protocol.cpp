@@ -32,9 +32,6 @@ void load(Archive& archive, DataDelivery& delivery) {
   delivery.data = Data(std::move(bytes));
 }
 
-template <class Archive>
-void serialize(Archive& /*archive*/, Teardown& /*teardown*/) {}
-
 HIPTUNE_ARCHIVE(Message, body, spans)
 HIPTUNE_ARCHIVE(Span, activity, start_ns, end_ns)
 HIPTUNE_ARCHIVE(Target, backend, name, architecture, wave_size, compute_units,
@@ -42,6 +39,7 @@ HIPTUNE_ARCHIVE(Target, backend, name, architecture, wave_size, compute_units,
                 clock_mhz, driver, address, uuid)
 HIPTUNE_ARCHIVE(Hello, devices, compiler)
 HIPTUNE_ARCHIVE(Failure, cause, message)
+HIPTUNE_ARCHIVE(Teardown, wants_reply)
 
 HIPTUNE_ARCHIVE(Code, source, kernels, variables, options, include_paths, includes_libraries,
                 begins_with_libraries, includes_other_files)
@@ -50,7 +48,7 @@ HIPTUNE_ARCHIVE(Resources, registers, spills, shared_bytes, occupancy)
 HIPTUNE_ARCHIVE(CompiledKernel, name, symbol, resources, max_threads)
 HIPTUNE_ARCHIVE(ExternalArgument, buffer, bytes, scratch_bytes_per_block)
 HIPTUNE_ARCHIVE(KernelInterface, arguments, threads_per_block, shared_bytes, blocks_per_cluster,
-                cooperative, coarse_rounding, has_atomics)
+                cooperative, coarse_rounding, has_atomics, intermediate_rounding)
 HIPTUNE_ARCHIVE(Program, code, kernels, blas, variables, interface)
 HIPTUNE_ARCHIVE(CompileResult, program, log, milliseconds, cached, included_files, compiler)
 
@@ -70,7 +68,8 @@ HIPTUNE_ARCHIVE(Workload, own_buffers, launches, variables, refusal, is_of_other
 HIPTUNE_ARCHIVE(TestCase, label, buffers, reference, callback, callback_copies)
 HIPTUNE_ARCHIVE(TimingMethod, timer, cache, statistic, warmup, iters, iters_inner)
 HIPTUNE_ARCHIVE(EvaluatorSetup, device, target, method, utilities, reference, cases, untimed,
-                reference_is_baseline, is_of_call, data_seed, dropped, energy, is_external)
+                reference_is_baseline, is_of_call, data_seed, dropped, energy, is_external,
+                turn_file)
 
 HIPTUNE_ARCHIVE(HostRequest, kind, name, offset, bytes, content)
 HIPTUNE_ARCHIVE(Energy, joules_per_launch, watts)
@@ -78,7 +77,7 @@ HIPTUNE_ARCHIVE(Timing, time, low, high, samples, energy)
 HIPTUNE_ARCHIVE(SetupReply, reference, warnings, reference_writes_nothing, elements_written)
 HIPTUNE_ARCHIVE(Candidate, program, workloads)
 HIPTUNE_ARCHIVE(MeasureRequest, kind, candidates, best_ms, copy_bytes, audits, race_seconds,
-                is_voter)
+                audit_when)
 HIPTUNE_ARCHIVE(Step, candidate, test_case, launches, data, timing)
 HIPTUNE_ARCHIVE(BufferAccuracy, name, relative, absolute, typical, largest_error)
 HIPTUNE_ARCHIVE(Verification, buffers, data_sets, dropped)

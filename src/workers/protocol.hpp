@@ -27,8 +27,11 @@ struct SetupReply {
   std::uint64_t elements_written = 0;
 };
 
-/// Asks a measuring worker to free the device memory of its last setup. It has no reply.
-struct Teardown {};
+/// Asks a measuring worker to free the device memory of its last setup.
+struct Teardown {
+  /// The worker then sends it back once the memory is free.
+  bool wants_reply = false;
+};
 
 struct MeasureRequest {
   enum class Kind {
@@ -50,8 +53,7 @@ struct MeasureRequest {
   /// There is one for each candidate.
   std::vector<Audit> audits;
   double race_seconds = 0;
-  /// A voter gets its audit however slow it is.
-  bool is_voter = false;
+  AuditWhen audit_when = AuditWhen::affordable;
 };
 
 struct MeasureReply {

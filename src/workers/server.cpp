@@ -6,17 +6,28 @@
 
 #include <csignal>
 #include <cstdio>
+#include <cstdlib>
 
 namespace hiptune {
 namespace {
 
-/// A worker leads its own process group, which also holds any compiler that it started.
-void end_group(int /*signal*/) { ::kill(-::getpid(), SIGKILL); }
+pid_t coordinator = 0;
+const char* scratch_folder = nullptr;
+
+/// The signal also comes when only the thread that started the worker has ended. A worker leads its
+/// own process group, which also holds any compiler that it started.
+void end_group_if_orphaned(int /*signal*/) {
+  if (::getppid() == coordinator) return;
+  if (scratch_folder != nullptr) ::rmdir(scratch_folder);
+  ::kill(-::getpid(), SIGKILL);
+}
 
 }  // namespace
 
 Server::Server(Descriptor socket) : channel_(std::move(socket)) {
-  std::signal(SIGHUP, end_group);
+  coordinator = ::getppid();
+  scratch_folder = std::getenv("HIPTUNE_SCRATCH");
+  std::signal(SIGHUP, end_group_if_orphaned);
   ::prctl(PR_SET_PDEATHSIG, SIGHUP);
   ::fcntl(channel_.descriptor(), F_SETFD, FD_CLOEXEC);
   // Faults are routine here, and a dump of a process with a GPU's memory mapped takes minutes.

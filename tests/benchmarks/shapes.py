@@ -40,12 +40,13 @@ def main() -> None:
     flags = parser(__doc__)
     flags.add_argument("folder", type=Path, help="a new one, for the results files")
     flags.add_argument("--seed", type=int, default=0, help="draws the shapes that are compared")
-    flags.add_argument("--compared", type=int, default=6)
+    flags.add_argument("--compared", type=int, default=len(TOKENS), help="one per token count")
     options = flags.parse_args()
     options.folder.mkdir(parents=True)
     print(f"{len(SHAPES)} shapes took {sweep(options.hiptune, options.folder):.1f} s", flush=True)
     ratios = []
-    for m, n, k in random.Random(options.seed).sample(SHAPES, options.compared):
+    weights = random.Random(options.seed).sample(WEIGHTS, options.compared)
+    for (m, k), n in zip(weights, TOKENS, strict=False):
         file = options.folder / f"hiptune_xgemm_bf16_m{m}_n{n}_k{k}.json"
         swept = json.loads(file.read_text())["hiptune"]
         alone = run_hiptune(

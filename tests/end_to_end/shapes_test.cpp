@@ -38,7 +38,12 @@ TEST_SUITE("engine") {
     CHECK(kept[0]["audited"] == true);
     CHECK_HAS(box.run(sweep + "--keep 2").output, "With 2 configurations, scale 32 loses 0.0%");
     CHECK_HAS(box.run("hiptune report out").output, "| n=256 | 2 |");
-    CHECK(occurrences(box.run("hiptune db add db.json out/kept --allow-cpu").output, "Added") == 3);
+    REQUIRE(box.run("hiptune db add db.json out/kept --allow-cpu").code == 0);
+    for (const auto& [n, mode] : {std::pair{100, 0}, {190, 0}, {199, 0}, {200, 2}, {230, 2}}) {
+      const Outcome found = box.run(
+          fmt::format("hiptune db lookup db.json --kernel scale --arch cpu --size n={}", n));
+      CHECK(Json::parse(found.output)["parameters"]["MODE"] == mode);
+    }
   }
 
   TEST_CASE("the winners of later shapes are tried on the earlier ones before any is kept") {

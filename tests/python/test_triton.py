@@ -266,6 +266,28 @@ def test_only_a_configuration_that_uses_tf32_may_have_its_errors() -> None:
 
 
 @triton.jit  # type: ignore[misc]
+def narrowed_sum(y: tl.tensor, x: tl.tensor, NARROWS: tl.constexpr, MODE: tl.constexpr) -> None:
+    i = tl.program_id(0) * 1024 + tl.arange(0, 1024)
+    a, b, c = tl.load(x + 3 * i), tl.load(x + 3 * i + 1), tl.load(x + 3 * i + 2)
+    # As with a sum in another order, a few roundings go the other way.
+    total = (a + b + c) * (1 + 2e-6 * (MODE == 1) + 0.2 * (MODE == 2))
+    if NARROWS or MODE == 3:
+        total = total.to(tl.float16).to(tl.float32)
+    tl.store(y + i, total)
+
+
+@pytest.mark.parametrize(("narrows", "modes"), [(True, (0, 1, 2)), (False, (0, 4, 3))])
+def test_narrow_intermediates_count_only_where_the_baseline_has_them(
+    narrows: bool, modes: tuple[int, ...]
+) -> None:
+    configs = [triton.Config({"MODE": mode}, num_warps=1) for mode in modes]
+    kernel = hiptune.triton.autotune(configs, [], options=QUICK)(narrowed_sum)
+    y, x = torch.empty(4096, device=DEVICE), torch.randn(3 * 4096, device=DEVICE)
+    with pytest.warns(UserWarning, match=f"left out 1 of 3 configurations: MODE={modes[2]}"):
+        kernel[(4,)](y, x, NARROWS=narrows)
+
+
+@triton.jit  # type: ignore[misc]
 def add_gathered(
     total: tl.tensor,
     x: tl.tensor,

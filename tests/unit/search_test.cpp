@@ -125,6 +125,26 @@ TEST_SUITE("unit") {
     CHECK(stops_after(10, 60) == 200);
   }
 
+  TEST_CASE("a start that predicts badly is not trusted, however near it is") {
+    const auto stops_after = [](double skill) {
+      StopRule rule(Effort::normal, 8000, 10);
+      rule.set_prior_skill(skill);
+      int trials = 0;
+      for (; !rule.is_met(); ++trials) rule.add(1);
+      return trials;
+    };
+    CHECK(stops_after(0.9) == 50);
+    CHECK(stops_after(0.5) == doctest::Approx(110).epsilon(0.01));
+    CHECK(stops_after(0) == 200);
+  }
+
+  TEST_CASE("trials in flight count towards the end of a search as if they gained nothing") {
+    StopRule rule(Effort::normal, 8000, 10);
+    for (int trials = 0; trials < 45; ++trials) rule.add(1);
+    CHECK(!rule.is_met(4));
+    CHECK(rule.is_met(5));
+  }
+
   TEST_CASE("a pooled warm start first tries what does well everywhere, by its weights") {
     const auto recording = [](std::array<double, 3> times, double weight) {
       Recording made{.file = "prior", .weight = weight};

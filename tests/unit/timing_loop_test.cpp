@@ -52,12 +52,13 @@ TEST_SUITE("unit") {
   TEST_CASE("a configuration gets more samples the closer it is to the best") {
     FakeSearch search;
     search.gpu.script = [](int id) {
-      return FakeLaunch{std::array{1.0, 1.05, 1.3, 2.0, 5.0}.at(id)};
+      return FakeLaunch{std::array{1.0, 1.02, 1.05, 1.3, 2.0, 5.0}.at(id)};
     };
-    const Results results = search.run(5);
+    const Results results = search.run(6);
     std::vector<int> samples;
-    for (const int id : {0, 1, 2, 3, 4}) samples.push_back(trial_of(results, id).timing->samples);
-    CHECK(samples == std::vector{15, 15, 3, 2, 1});
+    for (const int id : {0, 1, 2, 3, 4, 5})
+      samples.push_back(trial_of(results, id).timing->samples);
+    CHECK(samples == std::vector{15, 15, 5, 3, 2, 1});
   }
 
   TEST_CASE("a slow contender gets only the samples that fit in 20 ms") {

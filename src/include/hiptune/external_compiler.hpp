@@ -38,6 +38,8 @@ struct KernelInterface {
   double coarse_rounding = 0;
   /// Without atomics, any difference between two runs is a race.
   bool has_atomics = false;
+  /// The relative rounding of values that the kernel narrows and then computes with.
+  double intermediate_rounding = 0;
 };
 
 struct ExternalCode {

@@ -135,6 +135,10 @@ struct HostCode {
   std::string reference_identity;
   /// Takes the place of hiptune's compilers and of the launch's expressions, for a launcher alone.
   std::optional<ExternalCompiler> compiler;
+
+  bool has_functions() const {
+    return reference || prepare || derive || summarise || callback || generate_source || compiler;
+  }
 };
 
 }  // namespace hiptune

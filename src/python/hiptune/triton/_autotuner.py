@@ -126,7 +126,8 @@ class Autotuner(TritonAutotuner):  # type: ignore[misc]
         """Where none passed, results that differ may be what the kernel is meant to give."""
         faults = ("crashed", "timed_out", "wrong_result" if results.best else "")
         for trial in results.trials:
-            if trial.status in faults:
+            # A configuration whose compile timed out has never run.
+            if trial.status in faults and "shared_bytes" in trial.metrics:
                 self._faulty.add(space.configs.get(space.values_of(trial.parameters)))
 
     @cached_property

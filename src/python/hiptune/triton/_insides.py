@@ -19,11 +19,12 @@ from triton.runtime.jit import JITCallable, JITFunction
 IDENTITY = f"Triton {triton.__version__}"
 SCALAR_FORMATS = {"i1": "b", "i8": "b", "i16": "h", "i32": "i", "i64": "q", "u1": "B", "u8": "B"}
 SCALAR_FORMATS |= {"u16": "H", "u32": "I", "u64": "Q", "fp16": "e", "fp32": "f", "fp64": "d"}
+ROUNDING_OF = {"f16": 2**-11, "bf16": 2**-8}
 #: Lines of Triton's IR, each with the relative rounding that it brings.
 COARSE_ARITHMETIC = {
     r"tt\.dot .*inputPrecision = tf32\b[^:]*: tensor<[\dx]*f32>": 2**-10,
-    r"tt\.atomic_rmw fadd.*ptr<f16>": 2**-11,
-    r"tt\.atomic_rmw fadd.*ptr<bf16>": 2**-8,
+    r"tt\.atomic_rmw fadd.*ptr<f16>": ROUNDING_OF["f16"],
+    r"tt\.atomic_rmw fadd.*ptr<bf16>": ROUNDING_OF["bf16"],
 }
 
 
@@ -49,6 +50,7 @@ class Compiled:
     cooperative: bool
     coarse_rounding: float
     has_atomics: bool
+    intermediate_rounding: float
 
 
 def replace_autotune(decorator: Callable[..., Any]) -> None:
@@ -76,6 +78,20 @@ def enter_worker(frozen_driver: Any) -> None:
     driver.set_active(frozen_driver)
     # The application's threads are not in the worker.
     _async_compile.active_mode.set(None)
+
+
+def intermediate_rounding_in(ir: str) -> float:
+    """Looks for values that are cut to 16 bits, and then not only stored."""
+    rounding = 0.0
+    narrowed: dict[str, float] = {}
+    for line in ir.splitlines():
+        results, _, operation = line.partition(" = ")
+        names = re.findall(r"%\w+", operation)
+        rounding = max([rounding, *(narrowed.get(name, 0) for name in names)])
+        # A name may come again in another function or loop.
+        cut = re.match(r"arith\.truncf .* to \S*?(b?f16)", operation)
+        narrowed[results.strip()] = ROUNDING_OF[cut[1]] if cut else 0
+    return rounding
 
 
 def packed(name: str, kind: Any, value: Any, arrays: Mapping[str, Any]) -> Argument:
@@ -187,4 +203,5 @@ class JitKernel:
             cooperative=bool(facts.launch_cooperative_grid),
             coarse_rounding=max(roundings, default=0.0),
             has_atomics="tt.atomic_" in ir or "tt.descriptor_reduce" in ir,
+            intermediate_rounding=intermediate_rounding_in(ir),
         )
