@@ -37,9 +37,20 @@ class CodeHistory {
     return found != passed_.end() ? found->second.value_or(Audited{}) : Audited{};
   }
 
+  void set_latest_winner(Assignment parameters) {
+    const std::scoped_lock lock(mutex_);
+    latest_winner_ = std::move(parameters);
+  }
+
+  std::optional<Assignment> latest_winner() const {
+    const std::scoped_lock lock(mutex_);
+    return latest_winner_;
+  }
+
  private:
   mutable std::mutex mutex_;
   std::map<std::string, std::optional<Audited>> passed_;
+  std::optional<Assignment> latest_winner_;
 };
 
 }  // namespace hiptune

@@ -253,9 +253,8 @@ void SearchRun::begin() {
                                    pipeline_.pool().size()));
   add_what_is_known();
   observers_.on_start(results_);
-  std::shared_ptr<CodeHistory> history = setup_.series.history;
-  if (journal_ && history)
-    journal_->trust([history](const Trial& trial) { return history->has_run(trial); });
+  if (journal_ && history_)
+    journal_->trust([this](const Trial& trial) { return history_->has_run(trial); });
   plan_.awaits_all_picks = setup_.series.is_overlapped;
   // The caller's list of results may move once this run has begun.
   setup_.series = {};
@@ -264,12 +263,16 @@ void SearchRun::begin() {
       search_options_.warm_start.empty())
     search_options_.first.push_back(results_.run.baseline);
   strategy_ = make_strategy(plan_.strategy, instance().space(), search_options_);
-  scheduler_.emplace(pipeline_, *recorder_, *strategy_, plan_, std::move(history), setup_.start);
+  scheduler_.emplace(pipeline_, *recorder_, *strategy_, plan_, history_, setup_.start);
 }
 
 void SearchRun::add_what_is_known() {
-  // Where every configuration is tried anyway, their order is of no account.
-  if (plan_.strategy == StrategyKind::exhaustive && plan_.covers(instance().space())) return;
+  if (plan_.strategy == StrategyKind::exhaustive && plan_.covers(instance().space())) {
+    // After a fast first row, few others need an audit or many samples.
+    if (const auto winner = history_ ? history_->latest_winner() : std::nullopt)
+      search_options_.first.push_back(*winner);
+    return;
+  }
   warm_start_from_sizes(setup_.series.earlier_sizes, instance(), search_options_);
   if (plan_.strategy != StrategyKind::model || setup_.options.without_priors) return;
   if (const auto shipped = shipped_database_for(instance().problem(), instance().target().is_gpu()))
@@ -308,6 +311,7 @@ void SearchRun::step(double seconds) {
     if (progress.has_more_at_once) return;
   } else if (std::optional<FinalRound> round = final_round_->step()) {
     results_.final_round = std::move(*round);
+    if (history_ && results_.winner()) history_->set_latest_winner(results_.winner()->parameters);
     for (const std::string& warning : check_warnings_for(results_, instance()))
       recorder_->warn_of_check(warning);
     if (setup_.options.energy != EnergyOf::none && lacks_energy(results_))

@@ -92,6 +92,7 @@ class SearchRun {
   /// The session's trace also holds the seconds of earlier searches.
   SecondsByActivity earlier_seconds_;
   std::vector<const Database*> databases_;
+  std::shared_ptr<CodeHistory> history_ = setup_.series.history;
   Fingerprint fingerprint_;
   std::optional<Journal> journal_;
   ObserverList observers_;
