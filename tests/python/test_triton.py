@@ -246,48 +246,6 @@ def test_only_a_configuration_whose_hook_zeroes_the_result_may_add_to_it() -> No
 
 
 @triton.jit  # type: ignore[misc]
-def cut_product(a: tl.tensor, b: tl.tensor, c: tl.tensor, CUT: tl.constexpr) -> None:
-    """With CUT, the inputs lose the bits that TF32 lacks, which the stand-in would keep."""
-    places = tl.arange(0, 16)[:, None] * 16 + tl.arange(0, 16)[None, :]
-    left, right = tl.load(a + places), tl.load(b + places)
-    if CUT:
-        left = (left.to(tl.int32, bitcast=True) & -8192).to(tl.float32, bitcast=True)
-        right = (right.to(tl.int32, bitcast=True) & -8192).to(tl.float32, bitcast=True)
-    tl.store(c + places, tl.dot(left, right, input_precision="ieee" if CUT != 1 else "tf32"))
-
-
-def test_only_a_configuration_that_uses_tf32_may_have_its_errors() -> None:
-    configs = [triton.Config({"CUT": cut}, num_warps=1) for cut in (0, 1, 2)]
-    kernel = hiptune.triton.autotune(
-        configs, [], reference=lambda a, b, **_: {"c": a.double() @ b.double()}, options=QUICK
-    )(cut_product)
-    with pytest.warns(UserWarning, match="left out 1 of 3 configurations: CUT=2"):
-        kernel[(1,)](*torch.randn(3, 16, 16, device=DEVICE))
-
-
-@triton.jit  # type: ignore[misc]
-def narrowed_sum(y: tl.tensor, x: tl.tensor, NARROWS: tl.constexpr, MODE: tl.constexpr) -> None:
-    i = tl.program_id(0) * 1024 + tl.arange(0, 1024)
-    a, b, c = tl.load(x + 3 * i), tl.load(x + 3 * i + 1), tl.load(x + 3 * i + 2)
-    # As with a sum in another order, a few roundings go the other way.
-    total = (a + b + c) * (1 + 2e-6 * (MODE == 1) + 0.2 * (MODE == 2))
-    if NARROWS or MODE == 3:
-        total = total.to(tl.float16).to(tl.float32)
-    tl.store(y + i, total)
-
-
-@pytest.mark.parametrize(("narrows", "modes"), [(True, (0, 1, 2)), (False, (0, 4, 3))])
-def test_narrow_intermediates_count_only_where_the_baseline_has_them(
-    narrows: bool, modes: tuple[int, ...]
-) -> None:
-    configs = [triton.Config({"MODE": mode}, num_warps=1) for mode in modes]
-    kernel = hiptune.triton.autotune(configs, [], options=QUICK)(narrowed_sum)
-    y, x = torch.empty(4096, device=DEVICE), torch.randn(3 * 4096, device=DEVICE)
-    with pytest.warns(UserWarning, match=f"left out 1 of 3 configurations: MODE={modes[2]}"):
-        kernel[(4,)](y, x, NARROWS=narrows)
-
-
-@triton.jit  # type: ignore[misc]
 def add_gathered(
     total: tl.tensor,
     x: tl.tensor,

@@ -81,8 +81,10 @@ def enter_worker(frozen_driver: Any) -> None:
 
 
 def intermediate_rounding_in(ir: str) -> float:
-    """Looks for values that are cut to 16 bits, and then not only stored."""
-    rounding = 0.0
+    """Looks for sums in 16 bits, and for values that are cut to 16 bits and not only stored."""
+    # A reduction adds scalars. Its order follows the number of warps, and its errors pile up.
+    sums = re.findall(r"arith\.addf [^:]*: (b?f16)", ir)
+    rounding = 4 * max((ROUNDING_OF[kind] for kind in sums), default=0.0)
     narrowed: dict[str, float] = {}
     for line in ir.splitlines():
         results, _, operation = line.partition(" = ")
