@@ -124,8 +124,11 @@ bool may_read_value(Tokens tokens, std::string_view macro) {
         all.insert(all.end(), words.begin(), words.end());
     }
   }
+  // A compiler expands the macros in the string of a _Pragma.
+  const bool reads_strings = mentions(all, "_Pragma");
   return std::ranges::any_of(all, [&](std::string_view token) {
-    return token == macro || (pastes && macro.starts_with(token));
+    return token == macro || (pastes && macro.starts_with(token)) ||
+           (reads_strings && token.starts_with('"') && token.find(macro) != std::string_view::npos);
   });
 }
 

@@ -168,7 +168,7 @@ TEST_SUITE("recovery") {
 
   TEST_CASE("a compiler that aborts or hangs costs one row") {
     const Sandbox box(Caching::own);
-    write_modes(box, 5, "y[i] = alpha * x[i];");
+    write_modes(box, 5, "y[i] = alpha * x[i] + 0 * MODE;");
     box.write("compiler", R"(#!/bin/sh
       [ "$1" = --version ] || case $(grep 'define MODE' "$1") in
         *1) kill -ABRT $$ ;; *2) kill -ABRT $PPID ;; *3) sleep 600 ;; esac
