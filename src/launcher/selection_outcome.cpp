@@ -95,14 +95,15 @@ std::string Selection::idle_call_name() {
 
 bool Selection::accept_for_idle_call(const Contender& contender, const Evidence& evidence) {
   const std::string name = idle_call_name();
-  const bool has_integers =
-      name != call_.call_class.identity() ||
+  // Integers' content or an external kernel's grid may make the next such call write.
+  const bool may_differ =
+      setup_.problem.host.compiler || name != call_.call_class.identity() ||
       std::ranges::any_of(setup_.problem.arguments, [&](const Argument& buffer) {
         return role_of(buffer) == Role::inout &&
                is_integer(element_type_of(buffer, setup_.precision.type));
       });
   accept(contender, evidence,
-         {.validity = has_integers ? Decision::Validity::this_call : Decision::Validity::lasting,
+         {.validity = may_differ ? Decision::Validity::this_call : Decision::Validity::lasting,
           .passed = call_.call_class,
           .ranges = call_.call_class.exact_ranges()});
   planner_.note_idle_call(name, decision_->plan);

@@ -200,7 +200,7 @@ bool can_overlap(SessionState& session, std::span<const Job> series) {
   const ChosenDevices& devices = session.devices(last.options.stop);
   // A user's function belongs on the caller's thread, and a time limit is meant for the whole
   // machine.
-  return last.is_one_of_many && devices.target.is_gpu() && devices.workers.size() == 1 &&
+  return series.size() > kFewShapes && devices.target.is_gpu() && devices.workers.size() == 1 &&
          !session.cluster().is_job() && searches_at_once(session) > 1 &&
          !last.problem->host.has_functions() && !last.options.time_limit_s &&
          !last.problem->budget.seconds && last.options.strategy != StrategyKind::random &&

@@ -5,6 +5,9 @@
 
 namespace hiptune {
 
+/// A sweep of more shapes than this shares its time among them.
+inline constexpr std::size_t kFewShapes = 8;
+
 struct Job {
   std::shared_ptr<const ValidatedProblem> problem;
   Options options;

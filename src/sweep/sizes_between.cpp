@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "database/families.hpp"
+#include "results/numbered_copies.hpp"
 #include "support/figures.hpp"
 #include "sweep/boundaries.hpp"
 
@@ -57,12 +58,24 @@ KeptCosts costs_in(const Results& results, const std::vector<Assignment>& kept) 
   return costs;
 }
 
+/// Its file's name keeps the ending that sets the sweep apart from others in the folder.
+Job job_at(Job job, const std::string& size, std::int64_t value, const Path& folder) {
+  Path& file = job.options.output.value();
+  const std::string ending =
+      file.filename().string().substr(file_name_of(job).stem().string().size());
+  for (Assignment* sizes : {&job.point, &job.options.sizes}) {
+    for (auto& [name, own] : *sizes) own = name == size ? Value(value) : own;
+  }
+  file = folder / (file_name_of(job).stem().string() + ending);
+  return job;
+}
+
 /// The results have no winner where the kernel does not take such a size.
 Results time_at(const std::shared_ptr<SessionState>& session, Job job,
-                const std::vector<Assignment>& kept, const Path& folder) {
+                const std::vector<Assignment>& kept) {
   TicksOnly ticks(job.options.observers);
   job.options.observers = {&ticks};
-  job.options.output.reset();
+  const Path file = std::exchange(job.options.output, std::nullopt).value();
   std::vector<Assignment> valid;
   try {
     valid = valid_for(job, session->devices(job.options.stop).target, kept);
@@ -73,7 +86,9 @@ Results time_at(const std::shared_ptr<SessionState>& session, Job job,
   Results results = run_job(session, job, {.only = valid, .is_follow_up = true});
   if (results.stop_reason == StopReason::interrupted) throw Interrupted();
   if (!is_complete(results)) return {};
-  write_results(folder / file_name_of(job), results);
+  require_kind(file, FileKind::results);
+  if (std::filesystem::exists(file)) keep_numbered_copy(file, FileKind::results);
+  write_results(file, results);
   return results;
 }
 
@@ -100,12 +115,8 @@ void time_sizes_between(const std::shared_ptr<SessionState>& session, std::span<
   double served = 0;
   refine_boundaries(lines, std::min(kMost, kMostPerShape * series.size()),
                     [&](std::size_t line, std::int64_t value) {
-                      Job job = *first_jobs[line];
-                      job.weight = 1;
-                      for (Assignment* sizes : {&job.point, &job.options.sizes}) {
-                        for (auto& [name, own] : *sizes) own = name == *size ? Value(value) : own;
-                      }
-                      const Results timed = time_at(session, std::move(job), kept, folder);
+                      const Results timed =
+                          time_at(session, job_at(*first_jobs[line], *size, value, folder), kept);
                       served += is_complete(timed) ? 1 : 0;
                       return costs_in(timed, kept);
                     });

@@ -15,7 +15,6 @@ constexpr double kLaterSeconds = 40;
 constexpr double kLeastSeconds = 4;
 constexpr std::size_t kMostVariants = 64;
 constexpr double kMostFixed = 64;
-constexpr std::size_t kFewPoints = 8;
 
 std::vector<Assignment> variants_of(const ValidatedProblem& problem, const Assignment& lists) {
   std::vector<Assignment> variants(1);
@@ -113,7 +112,7 @@ void add_series(const Job& first, const std::vector<SweepPoint>& points, const S
     if (options.output) *options.output /= file_name_of(job);
     job.follows = &shape != points.data() && (&shape - 1)->precision.value_or(Precision{}).name ==
                                                  shape.precision.value_or(Precision{}).name;
-    job.is_one_of_many = points.size() > kFewPoints;
+    job.is_one_of_many = points.size() > kFewShapes;
     if (job.is_one_of_many)
       job.history = job.follows ? jobs[jobs.size() - 2].history : std::make_shared<CodeHistory>();
     if (job.follows)

@@ -121,7 +121,7 @@ TEST_SUITE("recovery") {
 
   TEST_CASE("a failure of the machine fails the run, and leaves no row") {
     const Sandbox box(Caching::own);
-    write_modes(box, 3, kRight);
+    write_modes(box, 3, "y[i] = alpha * x[i] + 0 * MODE;");
     box.write("compiler", R"(#!/bin/sh
       if [ "$1" != --version ] && [ -e full ] && grep -q 'define MODE 1' "$1"; then
         echo 'fatal error: error writing to cc.s: No space left on device'; exit 1
