@@ -12,7 +12,7 @@ void EventQueue::add(Event event) {
 
 void EventQueue::add_whole(void (Observer::*method)(const Results&), const Results& results) {
   add([this, method, results](Observer& observer) {
-    delivered_ = method == &Observer::on_finish ? std::nullopt : std::optional(results);
+    delivered_ = results;
     (observer.*method)(results);
   });
 }
@@ -40,6 +40,13 @@ void EventQueue::on_revision(const Trial& trial) {
   add([this, trial](Observer& observer) {
     *std::ranges::find(delivered_.value().trials, trial.parameters, &Trial::parameters) = trial;
     observer.on_revision(trial);
+  });
+}
+
+void EventQueue::on_finish(const Results& results) {
+  add([this, results](Observer& observer) {
+    delivered_.reset();
+    observer.on_finish(results);
   });
 }
 

@@ -19,7 +19,7 @@ class EventQueue : public Observer {
   void on_launch(const Trial& trial) override;
   void on_trial(const Results& results) override;
   void on_revision(const Trial& trial) override;
-  void on_finish(const Results& results) override { add_whole(&Observer::on_finish, results); }
+  void on_finish(const Results& results) override;
 
   bool has_trials();
   /// Passes on the events so far, and then a tick if the search is still running.

@@ -63,4 +63,5 @@ def test_a_sum_in_16_bits_that_few_results_have_may_follow_the_warps() -> None:
         with_narrow_total
     )
     kernel[(16,)](torch.empty(1024, device=DEVICE), torch.rand(16 * 1024, device=DEVICE).half())
+    assert kernel.results
     assert [trial.status for trial in kernel.results.trials] == ["ok", "ok"]

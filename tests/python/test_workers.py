@@ -45,6 +45,7 @@ def test_a_worker_that_has_died_while_idle_costs_no_row() -> None:
     call(kernel, 100)
     os.kill(int(measuring_workers()[0]), 9)
     call(kernel, 300)
+    assert kernel.results
     assert [trial.status for trial in by_value(kernel.results, "FAULT")] == ["ok", "wrong_result"]
 
 
