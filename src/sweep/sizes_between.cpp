@@ -35,12 +35,13 @@ ShapesAlong shapes_along(const std::string& size, std::span<const Job> series) {
 }
 
 /// Returns the size along which the shapes form the fewest lines, if there are any.
-std::optional<std::string> most_varied_size(std::span<const Job> series, const RunInfo& run) {
+std::optional<std::string> most_varied_size(std::span<const Job> series,
+                                            const ValidatedProblem& problem) {
   std::optional<std::string> chosen;
   std::size_t fewest = series.size();
-  for (const auto& [size, value] : run.sizes) {
+  for (const auto& [size, value] : problem.sizes) {
     const std::size_t lines = shapes_along(size, series).size();
-    if (lines == 0 || lines >= fewest || is_choice(size, run.choices, run.sizes)) continue;
+    if (lines == 0 || lines >= fewest || is_choice(size, problem.choices, problem.sizes)) continue;
     chosen = size;
     fewest = lines;
   }
@@ -101,8 +102,7 @@ void time_sizes_between(const std::shared_ptr<SessionState>& session, std::span<
   constexpr std::size_t kMost = 256;
   // A baseline may itself be wrong at a size that no one has vouched for.
   if (kept.size() < 2 || !series[0].problem->is_verified()) return;
-  const auto complete = std::ranges::find_if(results, is_complete);
-  const std::optional<std::string> size = most_varied_size(series, complete->run);
+  const std::optional<std::string> size = most_varied_size(series, *series[0].problem);
   if (!size) return;
   std::vector<SizeLine> lines;
   std::vector<const Job*> first_jobs;

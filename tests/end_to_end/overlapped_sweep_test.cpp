@@ -64,12 +64,12 @@ TEST_SUITE("amd" * doctest::skip(!has_backend("amd"))) {
     const Sandbox box;
     write_modes(box, 1, "y[i] = alpha * x[i];");
     const Outcome stopped = box.run(overlapped_sweep() + R"( & tuner=$!
-      until [ -e out/hiptune_scale_32_n200.json ] || ! kill -0 $tuner; do sleep 0.01; done
+      until [ -e out/hiptune_scale_32_n200.json.journal ] || ! kill -0 $tuner; do sleep 0.01; done
       kill -TERM $tuner; wait $tuner)");
     CHECK_MESSAGE(stopped.code == 130, stopped.output);
     const Outcome resumed = box.run(overlapped_sweep());
     CHECK_MESSAGE(resumed.code == 0, resumed.output);
-    CHECK_HAS(resumed.output, "hiptune_scale_32_n200.json is finished");
+    CHECK_HAS(resumed.output, "hiptune_scale_32_n100.json is finished");
     CHECK(box.results("out/hiptune_scale_32_n1000.json")["stopped"] == "exhausted");
   }
 }
