@@ -33,8 +33,10 @@ extern "C" __global__ void perturb(void* data, Count count, int type, Count seed
 // Maps integers linearly, from `least` on to `low` on. A `factor` of at least 1 keeps them apart.
 extern "C" __global__ void stretch(void* data, Count count, int type, double least, double factor,
                                    double low, double high) {
-  ROLLED for (Count i = first_index(); i < count; i += stride())
-    store_any(type, data, i, fmin(low + floor((load_any(type, data, i).value - least) * factor), high));
+  ROLLED for (Count i = first_index(); i < count; i += stride()) {
+    const double value = load_any(type, data, i).value;
+    store_any(type, data, i, fmin(low + floor((value - least) * factor), high));
+  }
 }
 
 template <class Word>
@@ -49,8 +51,9 @@ extern "C" __global__ void copy_view(char* dense, char* view, Count words, ViewL
   ROLLED for (Count i = first_index(); i < words; i += stride()) {
     char* spread = view;
     Count rest = i;
-    ROLLED for (int axis = layout.axes - 1; axis >= 0; rest /= layout.extents[axis--])
+    ROLLED for (int axis = layout.axes - 1; axis >= 0; rest /= layout.extents[axis--]) {
       spread += static_cast<long long>(rest % layout.extents[axis]) * layout.stride_bytes[axis];
+    }
     char* const own = dense + i * layout.word_bytes;
     if (layout.word_bytes == 16) copy_word<Words>(own, spread, action);
     if (layout.word_bytes == 4) copy_word<unsigned>(own, spread, action);
