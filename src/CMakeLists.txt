@@ -65,12 +65,17 @@ else()
   set_source_files_properties(strategies/covariance.cpp strategies/posterior.cpp PROPERTIES
     COMPILE_OPTIONS -O3 SKIP_PRECOMPILE_HEADERS ON)
   # These layers take no time to run, but long to optimise.
-  foreach(layer database sweep report)
+  foreach(layer database sweep report export)
     target_compile_options(hiptune_layer_${layer} PRIVATE $<$<CONFIG:Release>:-O1>)
   endforeach()
-  foreach(layer record init export cli)
+  # A precompiled header serves either optimised code or unoptimised code.
+  add_library(hiptune_precompiled_plain OBJECT ${CMAKE_CURRENT_BINARY_DIR}/precompiled.cpp)
+  target_precompile_headers(hiptune_precompiled_plain PRIVATE ${HIPTUNE_COMMON_HEADERS})
+  target_compile_options(hiptune_precompiled_plain PRIVATE -O0)
+  foreach(layer record init cli)
     target_compile_options(hiptune_layer_${layer} PRIVATE -O0)
-    set_target_properties(hiptune_layer_${layer} PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
+    set_target_properties(hiptune_layer_${layer} PROPERTIES
+      PRECOMPILE_HEADERS_REUSE_FROM hiptune_precompiled_plain)
   endforeach()
 endif()
 
@@ -81,7 +86,7 @@ add_library(hiptune_library SHARED)
 add_library(hiptune::hiptune ALIAS hiptune_library)
 # Of several copies of a template the linker keeps the first, so the least optimised layers come last.
 foreach(layer support expression model source measure problem results strategies workers engine launcher
-              builtin database sweep report record init export cli)
+              builtin database sweep report export record init cli)
   target_sources(hiptune_library PRIVATE $<TARGET_OBJECTS:hiptune_layer_${layer}>)
 endforeach()
 set_target_properties(hiptune_library PROPERTIES

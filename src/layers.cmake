@@ -1,9 +1,9 @@
 # Parsing these headers would take a quarter of the build if every batch did it.
 file(CONFIGURE OUTPUT precompiled.cpp CONTENT "")
 add_library(hiptune_precompiled OBJECT ${CMAKE_CURRENT_BINARY_DIR}/precompiled.cpp)
-target_precompile_headers(hiptune_precompiled PRIVATE
-  <algorithm> <chrono> <filesystem> <functional> <map> <memory> <random> <set> <stop_token> <variant>
-  <fmt/format.h> <nlohmann/json.hpp>)
+set(HIPTUNE_COMMON_HEADERS <algorithm> <chrono> <filesystem> <functional> <map> <memory> <random> <set>
+    <stop_token> <variant> <nlohmann/json.hpp> CACHE INTERNAL "")
+target_precompile_headers(hiptune_precompiled PRIVATE ${HIPTUNE_COMMON_HEADERS} <fmt/format.h>)
 target_link_libraries(hiptune_precompiled PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
 
 # add_layer(NAME [PUBLIC layer...] [PRIVATE layer...] [LIBRARIES library...] [BATCH files]

@@ -29,6 +29,8 @@ foreach(kind unit end_to_end)
   add_executable(${kind}_tests ${sources})
   target_link_libraries(${kind}_tests PRIVATE test_support)
 endforeach()
+target_precompile_headers(unit_tests PRIVATE ${HIPTUNE_COMMON_HEADERS} <doctest/doctest.h>)
+target_precompile_headers(end_to_end_tests REUSE_FROM unit_tests)
 target_link_libraries(end_to_end_tests PRIVATE hiptune_all_layers)
 target_compile_definitions(end_to_end_tests PRIVATE OPENBLAS_LIBRARY="${OPENBLAS_LIBRARY}")
 
