@@ -117,11 +117,13 @@ bool may_read_value(Tokens tokens, std::string_view macro) {
       continue;
     }
     pastes = pastes || token.find("##") != std::string_view::npos;
-    // Each # would begin a directive of its own.
-    for (const std::string_view part : split(token, '#')) {
-      const std::vector<std::string_view> words = tokens_of(part);
-      if (!words.empty() && words[0] != "ifdef" && words[0] != "ifndef")
-        all.insert(all.end(), words.begin(), words.end());
+    std::vector<std::string_view> words = tokens_of(token.substr(1));
+    if (!words.empty() && (words[0] == "ifdef" || words[0] == "ifndef")) continue;
+    // A further # outside of strings takes the rest of the line into one token.
+    while (!words.empty()) {
+      all.insert(all.end(), words.begin(), words.end());
+      if (!is_directive(words.back())) break;
+      words = tokens_of(words.back().substr(1));
     }
   }
   // A compiler expands the macros in the string of a _Pragma.

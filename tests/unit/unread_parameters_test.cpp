@@ -34,6 +34,8 @@ TEST_SUITE("unit") {
                     "y[i] = f();") == 3);
     CHECK(texts_for("#include <cub/cub.cuh>\n", "") == 1);
     CHECK(texts_for("", "y[i] = BLOCK;") == 3);
+    CHECK(texts_for("#define SHOW printf(\"#%d\", BLOCK)\n", "SHOW;") == 3);
+    CHECK(texts_for("#define SHOW(x) printf(#x, BLOCK)\n", "SHOW(y);") == 3);
     CHECK(texts_for("", R"x(_Pragma("unroll BLOCK") for (;;) {})x") == 3);
     CHECK(texts_for("#if BLOCK > 64\n#define WIDE\n#endif\n", "") == 3);
     CHECK(texts_for("#define HALF (BLOCK / 2)\n", "y[i] = HALF;") == 3);
