@@ -170,6 +170,8 @@ class OverlappedSeries {
       }
     } catch (const Error&) {
       // The other threads take its jobs, or else they run alone.
+    } catch (const Interrupted&) {
+      // The stop came while its workers were starting, and the jobs' results will say so.
     } catch (...) {
       update([this] { error_ = std::current_exception(); });
       stop_.request_stop();
